@@ -1,0 +1,29 @@
+// The `fixed` method: a value becomes a whole count of steps. One that is not finite or does not
+// fit accrue_FIXED_BITS is reported and adds nothing.
+
+fn accrue_term(value: accrue_Value, unit: i32) -> accrue_Term {
+    let number = accrue_decode_float(value.bits, accrue_VALUE);
+    let size = accrue_step();
+    var term = accrue_Term(vec3(0u), 0u, 0u, 1u);
+    var length: u32;
+    if accrue_BINARY_STEP && accrue_VALUE.bits <= 32u {
+        // Dividing by a power of two only rounds off low bits, all within one word.
+        let shift = number.exponent - size.exponent;
+        let dropped = u32(clamp(-shift, 0, 30));
+        let doubled = number.magnitude.x << 1u;
+        let kept = (doubled + (1u << dropped) - 1u + ((number.magnitude.x >> dropped) & 1u)) >> (dropped + 1u);
+        let bit = u32(max(shift, 0));
+        length = select(bit + 32u - countLeadingZeros(kept), 0u, kept == 0u);
+        term.words = accrue_spread_word(select(kept, 0u - kept, number.negative), bit & 31u);
+        term.plane = bit >> 5u;
+    } else {
+        let steps = accrue_count_steps(number, size, accrue_BINARY_STEP);
+        length = accrue_bit_length(steps);
+        term.words = accrue_spread(number.negative, steps, 0u);
+    }
+    if number.flags != 0u || length >= accrue_FIXED_BITS {
+        accrue_report(select(accrue_VALUE_OUT_OF_RANGE, accrue_NON_FINITE, number.flags != 0u));
+        term.words = vec3(0u);
+    }
+    return term;
+}

@@ -1,0 +1,12 @@
+// Ordinary f32 adds, one word a cell.
+
+alias accrue_Term = f32;
+
+fn accrue_term(value: accrue_Value, unit: i32) -> accrue_Term {
+    return bitcast<f32>(value.bits.x);
+}
+
+fn accrue_merge(term: ptr<function, accrue_Term>, other: accrue_Term) -> bool {
+    *term += other;
+    return true;
+}

@@ -1,0 +1,37 @@
+// What all accumulators share. A cell is one number of the output. Its words lie in planes: word
+// p of cell c is at p · stride + c, so that planes which the data never reaches stay out of cache.
+//
+// Each kind of accumulator (limbs/, float/, extreme/) defines
+//   accrue_Term, accrue_term, accrue_merge   a value ready to add, and adding two in registers
+//   accrue_store                             adding to accrue_buffer.words
+//   accrue_store_local, accrue_local_term    adding to workgroup memory, and taking back out
+//   accrue_result                            the finished bits, from words given by accrue_read
+
+// A value on its way to a cell.
+struct accrue_Value {
+    bits: vec2<u32>,
+    cell: u32,
+    row: u32,
+}
+
+// Which planes a memory holds: limbs, then flags of non-finite values, then the count of a mean.
+struct accrue_Window {
+    // The lowest bit of limb 0 is worth 2^unit.
+    unit: i32,
+    limbs: u32,
+    flags: u32,
+    counts: u32,
+    stride: u32,
+}
+
+fn accrue_planes(window: accrue_Window) -> u32 {
+    return window.limbs + window.flags + window.counts;
+}
+
+fn accrue_stored_window(stride: u32) -> accrue_Window {
+    return accrue_Window(accrue_UNIT, accrue_LIMBS, u32(accrue_FLAGGED), 2u * u32(accrue_COUNTED), stride);
+}
+
+// Set by accrue_result for min and max: the winner's row, or all ones if there is none or the
+// initial value is at least as good.
+var<private> accrue_winner: u32;

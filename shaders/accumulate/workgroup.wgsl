@@ -1,0 +1,19 @@
+// Accumulators in workgroup memory. A slot stands in for a cell until it is flushed.
+
+var<workgroup> accrue_local: array<atomic<u32>, accrue_LOCAL_WORDS>;
+
+// All invocations share the work; a barrier must follow.
+fn accrue_clear_local(words: u32, thread: u32, threads: u32) {
+    for (var at = thread; at < words; at += threads) {
+        atomicStore(&accrue_local[at], 0u);
+    }
+}
+
+fn accrue_flush_slot(window: accrue_Window, slot: u32, cell: u32) {
+    for (var plane = 0u; plane < accrue_planes(window); plane++) {
+        let word = atomicLoad(&accrue_local[plane * window.stride + slot]);
+        if word != 0u {
+            accrue_store(cell, accrue_local_term(window, plane, word, accrue_UNIT));
+        }
+    }
+}

@@ -1,0 +1,95 @@
+// The functions that your own shader calls. docs/drop-in.md describes them and the buffer.
+
+struct accrue_Buffer {
+    @size(256) status: accrue_Status,
+    words: array<atomic<accrue_Word>>,
+}
+
+@group(accrue_GROUP) @binding(accrue_BINDING) var<storage, read_write> accrue_buffer: accrue_Buffer;
+
+// How many numbers the accumulator holds.
+fn accrue_stride() -> u32 {
+    return arrayLength(&accrue_buffer.words) / accrue_planes(accrue_stored_window(0u));
+}
+
+fn accrue_step() -> accrue_Step {
+    return accrue_STEP;
+}
+
+fn accrue_report(fault: u32) {
+    if (atomicLoad(&accrue_buffer.status.faults) & fault) == 0u {
+        atomicOr(&accrue_buffer.status.faults, fault);
+    }
+}
+
+// Whether a row of `width` numbers exists at `bin`. If not, that is reported.
+fn accrue_has_bin(bin: u32, width: u32) -> bool {
+    if bin < accrue_stride() / width {
+        return true;
+    }
+    accrue_report(accrue_STRAY_BIN);
+    atomicMax(&accrue_buffer.status.first_dropped, ~bin);
+    if atomicAdd(&accrue_buffer.status.dropped[0], 1u) == 0xffffffffu {
+        atomicAdd(&accrue_buffer.status.dropped[1], 1u);
+    }
+    return false;
+}
+
+// The term for a value; one that the accumulator cannot hold is reported and becomes zero.
+fn accrue_admit(bits: u32) -> accrue_Term {
+    var kept = bits;
+    let magnitude = bits & ~accrue_SIGN;
+    if accrue_VALUE.fraction != 0u && magnitude != 0u && (magnitude < accrue_SMALLEST || magnitude > accrue_LARGEST) {
+        accrue_report(select(accrue_VALUE_OUT_OF_RANGE, accrue_NON_FINITE, magnitude >= 0x7f800000u));
+        kept = 0u;
+    }
+    return accrue_term(accrue_Value(vec2(kept, 0u), 0u, 0u), accrue_UNIT);
+}
+
+// What an f32 is to the accumulator: its bits, or for an integer one the i32 of the same value.
+fn accrue_bits_of(value: f32) -> u32 {
+    let bits = bitcast<u32>(value);
+    if accrue_VALUE.fraction != 0u {
+        return bits;
+    }
+    let magnitude = bits & ~accrue_SIGN;
+    // From 1 up to 2^31 the conversion is exact if the value is whole; -2^31 fits too.
+    if magnitude == 0u || bits == 0xcf000000u || (magnitude >= 0x3f800000u && magnitude < 0x4f000000u && trunc(value) == value) {
+        return u32(i32(value));
+    }
+    accrue_report(select(accrue_VALUE_OUT_OF_RANGE, accrue_NON_FINITE, magnitude >= 0x7f800000u));
+    return 0u;
+}
+
+// Adds the f32 with these bits, or to an integer accumulator the i32. A GPU may flush a subnormal
+// that passes through an f32, but not one that arrives as bits.
+fn accrue_add_bits(bin: u32, bits: u32) {
+    if accrue_has_bin(bin, 1u) {
+        accrue_store(bin, accrue_admit(bits));
+    }
+}
+
+fn accrue_add(bin: u32, value: f32) {
+    accrue_add_bits(bin, accrue_bits_of(value));
+}
+
+// Adds the first `width` of `values` to row `bin` of an accumulator with rows of that width.
+fn accrue_add_row(bin: u32, values: vec4<f32>, width: u32) {
+    if accrue_has_bin(bin, width) {
+        for (var column = 0u; column < width; column++) {
+            accrue_store(bin * width + column, accrue_admit(accrue_bits_of(values[column])));
+        }
+    }
+}
+
+fn accrue_add_vec2(bin: u32, value: vec2<f32>) {
+    accrue_add_row(bin, vec4(value, 0.0, 0.0), 2u);
+}
+
+fn accrue_add_vec3(bin: u32, value: vec3<f32>) {
+    accrue_add_row(bin, vec4(value, 0.0), 3u);
+}
+
+fn accrue_add_vec4(bin: u32, value: vec4<f32>) {
+    accrue_add_row(bin, value, 4u);
+}

@@ -1,0 +1,28 @@
+// The cached route: hot bins are summed in workgroup memory, the rest go to the accumulator. With
+// MERGES it is the merged route, which wins on sorted indices and on inputs too small to partition.
+
+var<private> salt: u32;
+
+fn deposit(cell: u32, term: accrue_Term) {
+    accrue_store_cached(cell, term, salt);
+}
+
+fn visit(value: accrue_Value) {
+    if value.cell != NOWHERE {
+        offer(value.cell, accrue_term(value, accrue_UNIT));
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    if params.sampled != 0u && facts.runs_are_long == 0u {
+        return;
+    }
+    let group = group_number(id, grid);
+    salt = (2u * group + 1u) * 0x9e3779b9u;
+    accrue_clear_cache(thread, THREADS);
+    walk_span(group, thread, true);
+    release();
+    accrue_flush_cache(thread, THREADS);
+    report_faults();
+}

@@ -1,0 +1,14 @@
+// The direct route: every value is added to the accumulator as it comes. It has no set-up, so it
+// wins on tiny inputs; a hot bin serialises it.
+
+fn visit(value: accrue_Value) {
+    if value.cell != NOWHERE {
+        accrue_store(value.cell, accrue_term(value, accrue_UNIT));
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    walk_span(group_number(id, grid), thread, true);
+    report_faults();
+}

@@ -1,0 +1,12 @@
+// Read-only views of what earlier passes wrote. WGSL counts these reads as uniform, so barriers
+// may depend on them.
+
+@group(0) @binding(1) var<uniform> facts: Facts;
+@group(0) @binding(2) var<storage, read> tables: array<u32>;
+
+fn accrue_step() -> accrue_Step {
+    if STEP_FROM_DATA {
+        return accrue_Step(1u, max(i32(tables[HIGHEST_BIT]) + params.step_exponent, 0) + accrue_least_exponent(accrue_VALUE));
+    }
+    return accrue_Step(params.step_mantissa, params.step_exponent);
+}

@@ -1,0 +1,36 @@
+// Counts the rows of each partition. Each block of the grid takes as many partitions as fit.
+
+@group(0) @binding(1) var<uniform> facts: Facts;
+@group(0) @binding(2) var<storage, read_write> tables: array<atomic<u32>>;
+
+var<workgroup> counts: array<atomic<u32>, COUNTERS>;
+var<private> first_part: u32;
+
+fn visit(value: accrue_Value) {
+    let counter = (value.cell >> params.part_bits) - first_part;
+    if value.cell != NOWHERE && counter < COUNTERS {
+        atomicAdd(&counts[counter], 1u);
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    if facts.runs_are_long != 0u {
+        return;
+    }
+    first_part = id.y * COUNTERS;
+    let used = min(params.parts - first_part, COUNTERS);
+    for (var counter = thread; counter < used; counter += THREADS) {
+        atomicStore(&counts[counter], 0u);
+    }
+    workgroupBarrier();
+    walk_span(group_number(id, grid), thread, id.y == 0u);
+    workgroupBarrier();
+    for (var counter = thread; counter < used; counter += THREADS) {
+        let count = atomicLoad(&counts[counter]);
+        if count != 0u {
+            atomicAdd(&tables[count_of(first_part + counter)], count);
+        }
+    }
+    report_faults();
+}

@@ -1,0 +1,38 @@
+// Clears the tables, and samples the indices for long runs of equal neighbours.
+
+@group(0) @binding(1) var<storage, read_write> facts: Facts;
+@group(0) @binding(2) var<storage, read_write> tables: array<u32>;
+
+var<workgroup> in_runs: atomic<u32>;
+
+// The probes cover the input evenly, with a jitter so as not to fall in step with a pattern in it.
+fn lies_in_run(probe: u32) -> bool {
+    let room = params.rows - LONG_RUN;
+    let jitter = (probe * 0x9e3779b9u) % max(room / THREADS, 1u);
+    let row = min(probe * (room / THREADS) + jitter, room);
+    let index = load_index(row);
+    return index == load_index(row + 1u) && index == load_index(row + LONG_RUN - 1u);
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    let group = group_number(id, grid);
+    let word = params.clear_start + group * THREADS + thread;
+    if word < params.clear_end {
+        tables[word] = 0u;
+    }
+    if group != 0u {
+        return;
+    }
+    if thread == 0u {
+        atomicStore(&in_runs, 0u);
+    }
+    workgroupBarrier();
+    if params.sampled != 0u && params.rows >= LONG_RUN && lies_in_run(thread) {
+        atomicAdd(&in_runs, 1u);
+    }
+    workgroupBarrier();
+    if thread == 0u {
+        facts = Facts(u32(atomicLoad(&in_runs) > THREADS / 4u * 3u), 0u, 0u, 0u);
+    }
+}

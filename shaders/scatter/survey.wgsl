@@ -1,0 +1,16 @@
+// A pass that only finds the range of the values. It never uses an index, so none is loaded.
+
+fn visit(value: accrue_Value) {
+    note_range(value.bits);
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    clear_range(thread);
+    workgroupBarrier();
+    walk_span(group_number(id, grid), thread, false);
+    share_range();
+    workgroupBarrier();
+    publish_range(thread);
+    report_faults();
+}

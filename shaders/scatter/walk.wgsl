@@ -1,0 +1,81 @@
+// Walks a workgroup's span of the input four elements at a time, and hands each to the kernel's
+// `visit`. An element outside the slab comes with the cell NOWHERE.
+
+@group(0) @binding(6) var<storage, read> index_quads: array<vec4<u32>>;
+@group(0) @binding(8) var<storage, read> value_quads: array<vec4<u32>>;
+
+struct Quad {
+    indices: vec4<u32>,
+    low: vec4<u32>,
+    high: vec4<u32>,
+}
+
+var<private> dropped: u32;
+var<private> first_dropped_complement: u32;
+
+fn load_quad(first: u32, end: u32) -> Quad {
+    // QUAD_LOADS: single 32-bit indices and values, starting at a multiple of 16 bytes.
+    if QUAD_LOADS && first + 4u <= end {
+        var values = vec4(1u);
+        if READS_VALUES {
+            values = value_quads[(params.value_skip + first) / 4u];
+        }
+        return Quad(index_quads[(params.index_skip + first) / 4u], values, vec4(0u));
+    }
+    var quad: Quad;
+    if first < end {
+        let elements = min(first + vec4(0u, 1u, 2u, 3u), vec4(end - 1u));
+        let rows = elements / WIDTH;
+        let a = load_value(elements.x);
+        let b = load_value(elements.y);
+        let c = load_value(elements.z);
+        let d = load_value(elements.w);
+        quad.indices = vec4(load_index(rows.x), load_index(rows.y), load_index(rows.z), load_index(rows.w));
+        quad.low = vec4(a.x, b.x, c.x, d.x);
+        quad.high = vec4(a.y, b.y, c.y, d.y);
+    }
+    return quad;
+}
+
+fn visit_quad(quad: Quad, first: u32, end: u32) {
+    let elements = first + vec4(0u, 1u, 2u, 3u);
+    let columns = elements % WIDTH;
+    let rows = params.first_row + elements / WIDTH;
+    let bins = quad.indices - params.first_bin;
+    var cells = bins * WIDTH + columns;
+    if first + 4u > end || max(max(bins.x, bins.y), max(bins.z, bins.w)) >= params.slab_bins {
+        let present = elements < vec4(end);
+        cells = select(vec4(NOWHERE), cells, present & (bins < vec4(params.slab_bins)));
+        let stray = present & (quad.indices >= vec4(params.bins)) & (columns == vec4(0u));
+        let marks = select(vec4(0u), ~rows, stray);
+        let ones = vec4<u32>(stray);
+        dropped += ones.x + ones.y + ones.z + ones.w;
+        first_dropped_complement = max(first_dropped_complement, max(max(marks.x, marks.y), max(marks.z, marks.w)));
+    }
+    visit(accrue_Value(vec2(quad.low.x, quad.high.x), cells.x, rows.x));
+    visit(accrue_Value(vec2(quad.low.y, quad.high.y), cells.y, rows.y));
+    visit(accrue_Value(vec2(quad.low.z, quad.high.z), cells.z, rows.z));
+    visit(accrue_Value(vec2(quad.low.w, quad.high.w), cells.w, rows.w));
+}
+
+// Of several walks over the same span, only one may count its indices out of range.
+fn walk_span(group: u32, thread: u32, counts_dropped: bool) {
+    let end = min((group + 1u) * params.span, params.rows * WIDTH);
+    var first = group * params.span + 4u * thread;
+    var next = load_quad(first, end);
+    dropped = 0u;
+    for (; first < end; first += 4u * THREADS) {
+        // The next load is under way while this quad is added.
+        let quad = next;
+        next = load_quad(first + 4u * THREADS, end);
+        visit_quad(quad, first, end);
+    }
+    if dropped != 0u && counts_dropped && params.counts_dropped != 0u {
+        if atomicAdd(&status.dropped[0], dropped) > ~dropped {
+            atomicAdd(&status.dropped[1], 1u);
+        }
+        if first_dropped_complement > atomicLoad(&status.first_dropped) {
+            atomicMax(&status.first_dropped, first_dropped_complement);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+// The workgroup route: each workgroup sums all bins in its own memory, and adds them to the
+// accumulator at the end. It wins whenever the bins fit, at about the cost of reading the input.
+// Cells that do not fit at once take further blocks of the grid and further sweeps.
+
+var<private> window: accrue_Window;
+var<private> first_cell: u32;
+var<private> sweep_cells: u32;
+// Spare room holds 2^copy_bits copies of each cell, so that neighbouring lanes do not collide.
+var<private> copy_bits: u32;
+var<private> own_copy: u32;
+
+fn deposit(slot: u32, term: accrue_Term) {
+    accrue_store_local(window, slot, term);
+}
+
+fn visit(value: accrue_Value) {
+    let offset = value.cell - first_cell;
+    if offset < sweep_cells {
+        offer((offset << copy_bits) + own_copy, accrue_term(value, window.unit));
+    }
+}
+
+fn fold_copies(thread: u32) {
+    for (var slot = thread; slot < (sweep_cells << copy_bits); slot += THREADS) {
+        let first_copy = (slot >> copy_bits) << copy_bits;
+        for (var plane = 0u; slot != first_copy && plane < accrue_planes(window); plane++) {
+            let word = atomicLoad(&accrue_local[plane * window.stride + slot]);
+            if word != 0u {
+                deposit(first_copy, accrue_local_term(window, plane, word, window.unit));
+            }
+        }
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    var shape = local_window(params.span);
+    // A whole number of rows of banks, so that a copy keeps its bank in every plane.
+    shape.stride -= select(0u, shape.stride % 32u, !SURVEYED && shape.stride > 32u);
+    window = shape;
+    let cells = params.slab_bins * WIDTH;
+    let block = max((cells + grid.y - 1u) / grid.y, 1u);
+    let end = min((id.y + 1u) * block, cells);
+    copy_bits = min(firstLeadingBit(max(shape.stride / block, 1u)), 5u);
+    own_copy = thread & ((1u << copy_bits) - 1u);
+
+    // With no bins there is still a sweep, to count the indices that are out of range.
+    for (var first = id.y * block; first < max(end, 1u); first += shape.stride) {
+        first_cell = first;
+        sweep_cells = min(shape.stride, end - first);
+        accrue_clear_local(accrue_LOCAL_WORDS, thread, THREADS);
+        workgroupBarrier();
+        walk_span(group_number(id, grid), thread, first == 0u);
+        release();
+        workgroupBarrier();
+        fold_copies(thread);
+        workgroupBarrier();
+        for (var offset = thread; offset < sweep_cells; offset += THREADS) {
+            accrue_flush_slot(shape, offset << copy_bits, first + offset);
+        }
+        workgroupBarrier();
+    }
+    report_faults();
+}

@@ -1,0 +1,114 @@
+//! The size of a fixed-point step.
+
+use crate::cpu::Number;
+use crate::error::invalid;
+use crate::{Dtype, Result};
+
+/// The width and step of [`Method::Fixed`](crate::Method::Fixed).
+///
+/// With neither a step nor bounds, the step is the smallest power of two with which nothing could
+/// overflow even if every value were the largest and all fell into one bin.
+///
+/// ```
+/// use accrue::{Fixed, Method};
+/// let cents = Method::Fixed(Fixed::bits32().step(0.01));
+/// let bounded = Method::Fixed(Fixed::bits64().bounds(50.0, 1_000_000));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Fixed {
+    pub(crate) bits: u32,
+    scale: Scale,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Scale {
+    FromData,
+    Step(f64),
+    Bounds { largest: f64, terms: u64 },
+    Settled(Step),
+}
+
+impl Default for Fixed {
+    fn default() -> Self {
+        Self::bits64()
+    }
+}
+
+impl Fixed {
+    /// Each value and each total must fit a signed 32-bit count of steps.
+    pub const fn bits32() -> Self {
+        Self { bits: 32, scale: Scale::FromData }
+    }
+
+    /// Each value and each total must fit a signed 64-bit count of steps. It needs only 32-bit
+    /// atomics.
+    pub const fn bits64() -> Self {
+        Self { bits: 64, scale: Scale::FromData }
+    }
+
+    /// Sets the step, which is kept to 24 significant bits. A power of two is fastest.
+    pub const fn step(self, step: f64) -> Self {
+        Self { scale: Scale::Step(step), ..self }
+    }
+
+    /// Takes the smallest power of two with which `terms` values a bin, of magnitudes up to
+    /// `largest`, cannot overflow.
+    pub const fn bounds(self, largest: f64, terms: u64) -> Self {
+        Self { scale: Scale::Bounds { largest, terms }, ..self }
+    }
+
+    pub(crate) const fn settled(bits: u32, step: Step) -> Self {
+        Self { bits, scale: Scale::Settled(step) }
+    }
+
+    /// The step, unless it depends on the data.
+    pub(crate) fn stated_step(&self) -> Result<Option<Step>> {
+        match self.scale {
+            Scale::FromData => Ok(None),
+            Scale::Settled(step) => Ok(Some(step)),
+            Scale::Step(step) if step.is_finite() && step > 0.0 => Ok(Some(Step::nearest(step))),
+            Scale::Step(step) => invalid(format!("the fixed-point step must be positive and finite, not {step}")),
+            Scale::Bounds { largest, terms } if largest.is_finite() && largest >= 0.0 => {
+                let number = Number::decode(largest.to_bits(), Dtype::F64);
+                Ok(Some(self.step_for(Dtype::F64, number.exponent, terms)))
+            }
+            Scale::Bounds { largest, .. } => {
+                invalid(format!("the largest magnitude must be finite and not negative, not {largest}"))
+            }
+        }
+    }
+
+    /// The step's exponent, less that of the last place of the largest value.
+    pub(crate) fn exponent_offset(&self, values: Dtype, terms: u64) -> i32 {
+        (values.fraction() + 1 + (u64::BITS - terms.leading_zeros())) as i32 - (self.bits as i32 - 1)
+    }
+
+    /// The step for `terms` values, the largest of which has a last place of 2^`highest`.
+    pub(crate) fn step_for(&self, values: Dtype, highest: i32, terms: u64) -> Step {
+        let exponent = (highest + self.exponent_offset(values, terms)).max(values.least_exponent());
+        Step { mantissa: 1, exponent }
+    }
+}
+
+/// `mantissa` · 2^`exponent`, with an odd mantissa below 2^24.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Step {
+    pub mantissa: u32,
+    pub exponent: i32,
+}
+
+impl Step {
+    fn nearest(step: f64) -> Self {
+        let number = Number::decode(step.to_bits(), Dtype::F64);
+        let dropped = (number.magnitude.ilog2() + 1).saturating_sub(24);
+        let rounded = (number.magnitude + ((1 << dropped) >> 1)) >> dropped;
+        let zeros = rounded.trailing_zeros();
+        Self { mantissa: (rounded >> zeros) as u32, exponent: number.exponent + (dropped + zeros) as i32 }
+    }
+
+    pub fn to_f64(self) -> f64 {
+        let number = Number { magnitude: self.mantissa.into(), exponent: self.exponent, ..Number::default() };
+        f64::from_bits(number.encode(false, Dtype::F64))
+    }
+}

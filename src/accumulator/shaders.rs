@@ -1,0 +1,98 @@
+//! Which WGSL files and constants make up each accumulator.
+
+use super::{Finish, Kind, Layout};
+use crate::gpu::{Source, wgsl};
+use crate::{Dtype, Op};
+
+fn declare_type(source: &mut Source, name: &str, dtype: Dtype) {
+    let (bits, fraction, has_sign) = (dtype.bits(), dtype.fraction(), dtype.has_sign());
+    source.constant(name, format_args!("accrue_Type({bits}u, {fraction}u, {has_sign})"));
+}
+
+impl Layout {
+    /// Decoding, and the shape of the accumulator.
+    pub fn declare(&self, source: &mut Source, binary_step: bool) {
+        declare_type(source, "accrue_VALUE", self.values);
+        source.constant("accrue_UNIT", format_args!("{}i", self.unit));
+        source.number("accrue_LIMBS", self.limbs);
+        source.number("accrue_LOCAL_LIMBS", self.local_limbs());
+        source.number("accrue_TERM_WORDS", self.term_words());
+        source.number("accrue_FIXED_BITS", if let Kind::Fixed { bits } = self.kind { bits } else { 0 });
+        source.constant("accrue_BINARY_STEP", binary_step);
+        source.constant("accrue_FLAGGED", self.flagged);
+        source.constant("accrue_COUNTED", self.counted());
+        source.constant("accrue_WRAPPING", self.truncated);
+        source.constant("accrue_SMALLEST_WINS", self.op == Op::Min);
+        source.include(wgsl![
+            "number/wide",
+            "number/decode",
+            "number/quantise",
+            "accumulate/status",
+            "accumulate/window"
+        ]);
+        if self.kind == Kind::Extreme {
+            source.include(wgsl!["number/encode", "number/order"]);
+        }
+    }
+
+    /// `accrue_term`, `accrue_merge` and `accrue_store`.
+    pub fn include_adding(&self, source: &mut Source) {
+        source.include(match self.kind {
+            Kind::Exact => wgsl!["accumulate/exact"],
+            Kind::Fixed { .. } => wgsl!["accumulate/fixed"],
+            Kind::Float if self.native => wgsl!["accumulate/float/term", "accumulate/float"],
+            Kind::Float => wgsl!["accumulate/float/term", "accumulate/cas"],
+            Kind::Extreme => wgsl!["accumulate/extreme/store"],
+        });
+        if matches!(self.kind, Kind::Exact | Kind::Fixed { .. }) {
+            source.include(wgsl!["accumulate/limbs/term", "accumulate/limbs/store"]);
+            source.include(if self.wide() {
+                wgsl!["accumulate/limbs/store64"]
+            } else {
+                wgsl!["accumulate/limbs/store32"]
+            });
+        }
+    }
+
+    /// `words` of workgroup memory, and the functions that fill and flush it.
+    pub fn include_local(&self, source: &mut Source, words: u32) {
+        source.number("accrue_LOCAL_WORDS", words);
+        source.include(wgsl!["accumulate/workgroup"]);
+        source.include(match self.kind {
+            Kind::Exact | Kind::Fixed { .. } => wgsl!["accumulate/limbs/local"],
+            Kind::Float => wgsl!["accumulate/float/local"],
+            Kind::Extreme => wgsl!["accumulate/extreme/local"],
+        });
+    }
+
+    /// The most cache slots that fit `words` of workgroup memory, as a power of two.
+    pub fn cache_slots(&self, words: u32) -> u32 {
+        1 << (words / (self.local_planes() + 1)).max(1).ilog2()
+    }
+
+    /// A cache of `slots` cells in workgroup memory.
+    pub fn include_cache(&self, source: &mut Source, slots: u32) {
+        self.include_local(source, slots * self.local_planes());
+        source.number("accrue_SLOTS", slots);
+        source.include(wgsl!["accumulate/cache"]);
+    }
+
+    /// `accrue_result`, reading limbs that are 64 bits wide or 32.
+    pub fn include_result(&self, source: &mut Source, finish: Finish, wide_reads: bool) {
+        declare_type(source, "accrue_RESULT", finish.result);
+        source.constant("accrue_ONTO", finish.onto);
+        source.constant("accrue_WRAP_RESULT", finish.wrapping);
+        source.constant("accrue_WIDE_READS", wide_reads);
+        source.include(match self.kind {
+            Kind::Exact if finish.result.is_float() => {
+                wgsl!["number/encode", "number/total", "accumulate/limbs/to_float"]
+            }
+            Kind::Exact => wgsl!["accumulate/limbs/whole", "accumulate/limbs/to_integer"],
+            Kind::Fixed { .. } => {
+                wgsl!["number/encode", "number/total", "accumulate/limbs/whole", "accumulate/limbs/from_steps"]
+            }
+            Kind::Float => wgsl!["accumulate/float/result"],
+            Kind::Extreme => wgsl!["accumulate/extreme/result"],
+        });
+    }
+}

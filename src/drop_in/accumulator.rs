@@ -1,0 +1,112 @@
+//! The host's side of an accumulator that a user's shader adds to.
+
+use super::options::finish;
+use crate::accumulator::Layout;
+use crate::error::{check_limit, invalid};
+use crate::scatter::Reader;
+use crate::{DropInOptions, Gpu, Output, Result, Status};
+
+/// The status, padded so that the words after it can be bound on their own.
+const HEADER_BYTES: u64 = 256;
+
+/// An accumulator that your own compute or fragment shader adds to.
+///
+/// Append [`DropIn::wgsl`] to the shader, bind [`DropIn::buffer`], and call the add function.
+/// docs/drop-in.md lists the WGSL functions.
+///
+/// ```
+/// use accrue::{DropIn, DropInOptions, Gpu, Output, Span, wgpu};
+///
+/// let gpu = Gpu::open(None)?;
+/// let heat = DropIn::new(&gpu, 2, &DropInOptions::new())?;
+/// let shader = heat.wgsl("heat", 0, 0) + "
+///     @compute @workgroup_size(64)
+///     fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+///         heat_add(id.x % 2u, 0.25);
+///     }";
+/// # let device = gpu.device();
+/// # let source = wgpu::ShaderSource::Wgsl(shader.into());
+/// # let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+/// # let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+/// #     label: None, layout: None, module: &module, entry_point: None, compilation_options: Default::default(), cache: None,
+/// # });
+/// # let entries = [wgpu::BindGroupEntry { binding: 0, resource: heat.buffer().as_entire_binding() }];
+/// # let layout = pipeline.get_bind_group_layout(0);
+/// # let buffers = device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &layout, entries: &entries });
+/// let totals = gpu.upload(&[0.0_f32; 2])?;
+/// let totals = Span::of::<f32>(&totals, 2);
+///
+/// let mut encoder = gpu.device().create_command_encoder(&Default::default());
+/// heat.record_clear(&mut encoder);
+/// let mut pass = encoder.begin_compute_pass(&Default::default());
+/// pass.set_pipeline(&pipeline);
+/// pass.set_bind_group(0, &buffers, &[]);
+/// pass.dispatch_workgroups(1, 1, 1);
+/// drop(pass);
+/// heat.record_read(&mut encoder, Output::overwrite(totals))?;
+/// gpu.queue().submit([encoder.finish()]);
+/// assert_eq!(gpu.download::<f32>(totals)?, [8.0, 8.0]);
+/// # Ok::<(), accrue::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct DropIn {
+    options: DropInOptions,
+    layout: Layout,
+    buffer: wgpu::Buffer,
+    reader: Reader,
+}
+
+impl DropIn {
+    /// An empty accumulator of `len` numbers: the bins, times the width if the shader adds vectors.
+    pub fn new(gpu: &Gpu, len: usize, options: &DropInOptions) -> Result<Self> {
+        if len == 0 {
+            return invalid("a drop-in accumulator needs at least one bin, since an empty buffer cannot be bound");
+        }
+        let limits = gpu.device().limits();
+        let most_bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31);
+        let bytes = |layout: &Layout| (len as u64).saturating_mul(layout.cell_bytes()).saturating_add(HEADER_BYTES);
+        let (portable, scatter_options) = (options.layout()?, options.scatter_options());
+        let native = portable.with_features(gpu.device().features(), scatter_options.method);
+        let layout = if bytes(&native) <= most_bytes { native } else { portable };
+        check_limit("the accumulator's size in bytes, which a stated range shrinks,", bytes(&layout), most_bytes)?;
+        let reader = Reader::new(gpu, layout, len, &scatter_options)?;
+        Ok(Self { options: *options, layout, buffer: gpu.storage("accrue drop-in", bytes(&layout))?, reader })
+    }
+
+    /// The WGSL to add to a shader. It declares the buffer at `group` and `binding`, and starts all
+    /// its identifiers with `name` and an underscore: `heat` gives `heat_add`.
+    pub fn wgsl(&self, name: &str, group: u32, binding: u32) -> String {
+        super::named(&self.options.source(self.layout, group, binding), name)
+    }
+
+    /// The buffer to bind, whole, as read-write storage.
+    pub fn buffer(&self) -> &wgpu::Buffer {
+        &self.buffer
+    }
+
+    /// Records the emptying of the accumulator and its status.
+    pub fn record_clear(&self, encoder: &mut wgpu::CommandEncoder) {
+        encoder.clear_buffer(&self.buffer, 0, None);
+        self.reader.clear_status(encoder);
+    }
+
+    /// Records the rounding of the totals so far into `output`: `f32`, or a wider type that the
+    /// method allows. The accumulator stays as it is.
+    pub fn record_read(&self, encoder: &mut wgpu::CommandEncoder, output: Output<'_>) -> Result<()> {
+        let finish = finish(&self.layout, output.values.dtype, output.onto)?;
+        self.reader.record(encoder, (&self.buffer, HEADER_BYTES), finish, output)
+    }
+
+    /// Waits for the work submitted so far, and reads what the adds and the last read noted.
+    pub async fn status_async(&self) -> Result<Status> {
+        let (adds, read) = (self.reader.gpu().read_status(&self.buffer).await?, self.reader.status().await?);
+        let first_overflow = adds.first_overflow.into_iter().chain(read.first_overflow).min();
+        Ok(Status { faults: adds.faults | read.faults, first_overflow, step: self.options.step(), ..adds })
+    }
+
+    /// [`DropIn::status_async`], blocking.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn status(&self) -> Result<Status> {
+        pollster::block_on(self.status_async())
+    }
+}

@@ -1,0 +1,128 @@
+//! What a drop-in accumulator holds, and the WGSL for it.
+
+use crate::accumulator::{Finish, Kind, Layout, Step};
+use crate::cpu::Number;
+use crate::error::invalid;
+use crate::gpu::{Source, wgsl};
+use crate::{Dtype, Method, Options, Result};
+
+/// The method and range of a [`DropIn`](crate::DropIn). No choice here changes the functions that a
+/// shader calls. The default is the exact sum over the whole range of `f32`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct DropInOptions {
+    method: Method,
+    values: Dtype,
+    range: Option<[f32; 2]>,
+    slots: u32,
+}
+
+impl Default for DropInOptions {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl DropInOptions {
+    /// The exact sum over the whole range of `f32`.
+    pub const fn new() -> Self {
+        Self { method: Method::Exact, values: Dtype::F32, range: None, slots: 64 }
+    }
+
+    /// Sums floats by `method`. Fixed point needs a step or bounds here.
+    pub const fn method(self, method: Method) -> Self {
+        Self { method, values: Dtype::F32, ..self }
+    }
+
+    /// Sums integers instead. A value that is not a whole number in the range of `i32` is reported.
+    pub const fn integer(self) -> Self {
+        Self { method: Method::Exact, values: Dtype::I32, ..self }
+    }
+
+    /// Promises that every value is zero or has a magnitude from `smallest` to `largest`, which lets
+    /// the exact method use less memory. Any other value is reported and not added. The other
+    /// methods ignore the range.
+    pub const fn range(self, smallest: f32, largest: f32) -> Self {
+        Self { range: Some([smallest, largest]), ..self }
+    }
+
+    /// Sets how many bins `add_in_workgroup` can hold in workgroup memory; the default is 64. Each
+    /// takes 48 bytes for the exact method's whole range, and less otherwise.
+    pub const fn workgroup_slots(self, slots: u32) -> Self {
+        Self { slots, ..self }
+    }
+
+    /// WGSL that needs no optional feature, for a host that makes its own buffer. The arguments are
+    /// those of [`DropIn::wgsl`](crate::DropIn::wgsl).
+    pub fn wgsl(&self, name: &str, group: u32, binding: u32) -> Result<String> {
+        Ok(super::named(&self.source(self.layout()?, group, binding), name))
+    }
+
+    /// The bytes that each bin takes in the buffer of [`DropInOptions::wgsl`], after its first 256.
+    pub fn bytes_per_bin(&self) -> Result<u64> {
+        Ok(self.layout()?.cell_bytes())
+    }
+
+    pub(super) fn scatter_options(&self) -> Options {
+        Options::new().method(self.method)
+    }
+
+    fn stated_range(&self) -> Option<[f32; 2]> {
+        self.range.filter(|_| self.method == Method::Exact && self.values.is_float())
+    }
+
+    pub(super) fn step(&self) -> Option<Step> {
+        let Method::Fixed(fixed) = self.method else { return None };
+        fixed.stated_step().ok().flatten()
+    }
+
+    pub(super) fn layout(&self) -> Result<Layout> {
+        let mut layout = Layout::new(self.values, &self.scatter_options(), Layout::ONE_CALL)?;
+        if let Method::Fixed(fixed) = self.method
+            && fixed.stated_step()?.is_none()
+        {
+            return invalid("a drop-in accumulator cannot see its data in advance; give fixed point a step or bounds");
+        }
+        if !(1..=1 << 16).contains(&self.slots) {
+            return invalid(format!("{} workgroup slots are impossible; use 1 to 65,536", self.slots));
+        }
+        if let Some([smallest, largest]) = self.stated_range() {
+            if !(0.0 <= smallest && smallest <= largest && largest.is_finite()) {
+                return invalid(format!(
+                    "the range {smallest} to {largest} is not one of finite magnitudes, smallest first"
+                ));
+            }
+            let [lowest, highest] =
+                [smallest, largest].map(|end| Number::decode(end.to_bits().into(), Dtype::F32).exponent);
+            layout = layout.narrowed_to(lowest, highest);
+        }
+        Ok(layout)
+    }
+
+    pub(super) fn source(&self, layout: Layout, group: u32, binding: u32) -> Source {
+        let mut source = Source::default();
+        source.number("accrue_GROUP", group);
+        source.number("accrue_BINDING", binding);
+        let [smallest, largest] =
+            self.stated_range().map_or([0, u32::MAX], |range| range.map(|end| end.abs().to_bits()));
+        source.number("accrue_SMALLEST", smallest);
+        source.number("accrue_LARGEST", largest);
+        let Step { mantissa, exponent } = self.step().unwrap_or(Step { mantissa: 1, exponent: 0 });
+        source.constant("accrue_STEP", format_args!("accrue_Step({mantissa}u, {exponent}i)"));
+        layout.declare(&mut source, mantissa == 1);
+        layout.include_adding(&mut source);
+        layout.include_cache(&mut source, self.slots);
+        layout.include_result(&mut source, Finish { result: Dtype::F32, onto: false, wrapping: false }, layout.wide());
+        source.include(wgsl!["drop_in/add", "drop_in/add_in_workgroup", "drop_in/total"]);
+        source
+    }
+}
+
+/// Checks that an accumulator of `layout` can give a `result`. An integer one gives floats too, so
+/// that the method can change while the output stays.
+pub(super) fn finish(layout: &Layout, result: Dtype, onto: bool) -> Result<Finish> {
+    if layout.kind == Kind::Exact && !layout.values.is_float() && result.is_float() {
+        return Ok(Finish { result, onto, wrapping: false });
+    }
+    layout.finish(result, onto, false)
+}

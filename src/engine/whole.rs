@@ -1,0 +1,105 @@
+//! One scatter of slices: in a single call where the device holds it all, else slab by slab.
+
+use super::Target;
+use super::batches::{Store, UPLOAD_BYTES};
+use crate::accumulator::{Kind, Layout};
+use crate::cpu::Number;
+use crate::{Dtype, Engine, Error, Fixed, Gpu, Method, Op, Options, Result, Scatter, Span, Status};
+
+/// Inputs past this are streamed if their accumulator is smaller, since a device may allow buffers
+/// larger than its memory.
+const RESIDENT_BYTES: u64 = 8 * UPLOAD_BYTES;
+
+/// Each slab reads all the input again, so more than this many would seem to hang.
+const MOST_SLABS: usize = 4096;
+
+/// Indices shifted into a slab at a time.
+const SHIFTED_ROWS: usize = 1 << 24;
+
+pub struct Request<'a> {
+    pub indices: &'a [u32],
+    pub dtype: Dtype,
+    pub values: &'a [u8],
+    pub bins: usize,
+    pub options: Options,
+}
+
+impl Request<'_> {
+    pub async fn run(mut self, engine: &Engine, target: Target<'_>) -> Result<Status> {
+        let layout = Layout::new(self.dtype, &self.options, Layout::ENDLESS)?;
+        layout.finish(target.dtype, target.onto, self.options.wrapping)?;
+        if self.options.op == Op::Count {
+            self.values = &[];
+        }
+        let input_bytes = (size_of_val(self.indices) + self.values.len()) as u64;
+        let bin_bytes = self.options.columns() as u64 * layout.cell_bytes();
+        if let Some(gpu) = engine.gpu() {
+            let largest =
+                [size_of_val(self.indices), self.values.len(), target.bytes.len(), size_of_val(target.positions)];
+            let fits = largest.iter().all(|&bytes| bytes as u64 <= gpu.device().limits().max_buffer_size / 4 * 4);
+            let streams = input_bytes > RESIDENT_BYTES.max(self.bins as u64 * bin_bytes)
+                || self.indices.len() > u32::MAX as usize;
+            if fits && !streams {
+                return self.in_one_call(gpu, target).await;
+            }
+        }
+        if let (Kind::Fixed { .. }, Method::Fixed(fixed)) = (layout.kind, self.options.method) {
+            self.options.method = Method::Fixed(self.settle(fixed)?);
+        }
+        // On a GPU the accumulator shares the scratch memory with what adds to it.
+        let budget = self.options.scratch_budget(input_bytes + target.bytes.len() as u64);
+        let slab_bytes = if engine.gpu().is_some() { budget / 2 } else { budget };
+        let slab_bins = (slab_bytes / bin_bytes).max(self.options.scratch_limit.is_none().into()).min(1 << 31) as usize;
+        if slab_bins == 0 || self.bins.div_ceil(slab_bins) > MOST_SLABS {
+            return Err(Error::ScratchLimit { limit: budget });
+        }
+        self.options.scratch_limit = self.options.scratch_limit.map(|_| budget - slab_bytes);
+        self.slab_by_slab(engine, target, slab_bins).await
+    }
+
+    async fn in_one_call(&self, gpu: &Gpu, mut target: Target<'_>) -> Result<Status> {
+        let scatter = Scatter::new(gpu, &self.options)?;
+        let (indices, values) = (gpu.upload(self.indices)?, gpu.storage_with("accrue values", self.values)?);
+        let indices = Span::of::<u32>(&indices, self.indices.len());
+        let values = Span::new(&values, self.dtype, self.values.len() / self.dtype.size());
+        target.fill(gpu, &self.options, |encoder, output| scatter.record(encoder, indices, values, output)).await?;
+        scatter.status_async().await
+    }
+
+    /// Fixes the step that the GPU's survey would find.
+    fn settle(&self, fixed: Fixed) -> Result<Fixed> {
+        if fixed.stated_step()?.is_some() {
+            return Ok(fixed);
+        }
+        let numbers = self.dtype.each(self.values).map(|bits| Number::decode(bits, self.dtype));
+        let highest = numbers.filter(|number| number.magnitude != 0).map(|number| number.exponent).max();
+        let step =
+            fixed.step_for(self.dtype, highest.unwrap_or(self.dtype.least_exponent()), self.indices.len() as u64);
+        Ok(Fixed::settled(fixed.bits, step))
+    }
+
+    async fn slab_by_slab(&self, engine: &Engine, target: Target<'_>, slab_bins: usize) -> Result<Status> {
+        let (options, columns) = (&self.options, self.options.columns());
+        let row_bytes = self.values.len() / self.indices.len().max(1);
+        let mut status = Status::default();
+        for first_bin in (0..self.bins.max(1)).step_by(slab_bins) {
+            let bins = slab_bins.min(self.bins - first_bin);
+            let mut store = Store::new(engine, self.dtype, bins, options)?;
+            for (indices, first_row) in self.indices.chunks(SHIFTED_ROWS).zip((0..).step_by(SHIFTED_ROWS)) {
+                // Indices below the slab wrap around to beyond it.
+                let shifted: Vec<u32> = indices.iter().map(|index| index.wrapping_sub(first_bin as u32)).collect();
+                let values = &self.values[first_row * row_bytes..][..indices.len() * row_bytes];
+                store.add(&shifted, self.dtype, values, options).await?;
+            }
+            let (cells, size) = (first_bin * columns..(first_bin + bins) * columns, target.dtype.size());
+            let bytes = &mut target.bytes[cells.start * size..cells.end * size];
+            let positions = target.positions.get_mut(cells.clone()).unwrap_or_default();
+            let found =
+                store.read(Target { bytes, positions, dtype: target.dtype, onto: target.onto }, options).await?;
+            status.faults |= found.faults;
+            status.step = found.step;
+            status.first_overflow = status.first_overflow.or(found.first_overflow.map(|at| at + cells.start as u64));
+        }
+        Ok(status)
+    }
+}

@@ -1,0 +1,182 @@
+//! What can go wrong.
+
+/// The result of a call that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. Each message names the cause and what to do about it.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An index is negative or not below the number of bins.
+    #[error(
+        "the index at position {position} is out of range ({count} in all); use more bins, or \
+         choose to drop such values"
+    )]
+    #[non_exhaustive]
+    IndexOutOfRange {
+        /// The position of the first such index.
+        position: u64,
+        /// How many there are.
+        count: u64,
+    },
+
+    /// A shader added to a bin that its [`DropIn`](crate::DropIn) does not have.
+    #[error("{count} adds went to bins that do not exist, the lowest being {lowest}; check the shader's bins")]
+    #[non_exhaustive]
+    BinOutOfRange {
+        /// The lowest such bin.
+        lowest: u64,
+        /// How many adds there were.
+        count: u64,
+    },
+
+    /// Two arrays that belong together differ in length.
+    #[error("{what}: expected {expected} numbers but got {found}; check the lengths and the width")]
+    #[non_exhaustive]
+    LengthMismatch {
+        /// The array whose length is off.
+        what: &'static str,
+        /// The length that the other arguments imply.
+        expected: u64,
+        /// The length that it has.
+        found: u64,
+    },
+
+    /// An integer or fixed-point total does not fit its type.
+    #[error(
+        "overflow: the total at position {position} of the result does not fit; for integers use \
+         a wider result type or wrapping, for fixed point a larger step or 64 bits"
+    )]
+    #[non_exhaustive]
+    Overflow {
+        /// The first such number of the result: bin × width + column.
+        position: u64,
+    },
+
+    /// A single value does not fit the fixed-point type or the stated range.
+    #[error(
+        "overflow: a value does not fit the accumulator's range; use a larger step, a wider range, \
+         or the exact method with its full range"
+    )]
+    ValueOutOfRange,
+
+    /// NaN or an infinity reached an accumulator that cannot hold it.
+    #[error(
+        "a value is NaN or infinite, which this accumulator cannot hold; remove it, or use the \
+         exact method with its full range"
+    )]
+    NonFinite,
+
+    /// The arguments ask for something that has no meaning or no implementation.
+    #[error("{0}")]
+    Invalid(String),
+
+    /// A size is past one of accrue's or the device's limits.
+    #[error("{what} is {size}, above the limit of {limit}; split the job")]
+    #[non_exhaustive]
+    TooLarge {
+        /// What was measured.
+        what: &'static str,
+        /// Its size.
+        size: u64,
+        /// The largest size allowed.
+        limit: u64,
+    },
+
+    /// A buffer was created without a usage that the call needs.
+    #[error("the {what} buffer lacks a usage; create it with {needed:?}")]
+    #[non_exhaustive]
+    BufferUsage {
+        /// Which buffer.
+        what: &'static str,
+        /// The usage to add.
+        needed: wgpu::BufferUsages,
+    },
+
+    /// A span does not lie within its buffer, is misaligned, or shares a buffer that is written.
+    #[error("the {what} span {problem}")]
+    #[non_exhaustive]
+    BufferSpan {
+        /// Which span.
+        what: &'static str,
+        /// What is wrong with it.
+        problem: String,
+    },
+
+    /// The caller's cap on scratch memory is too low for the job.
+    #[error("{limit} bytes of scratch memory are too few for this job; raise the scratch limit")]
+    #[non_exhaustive]
+    ScratchLimit {
+        /// The cap in bytes.
+        limit: u64,
+    },
+
+    /// The GPU or the host could not provide the memory.
+    #[error("out of memory; use fewer bins or smaller batches, or set a scratch limit")]
+    OutOfMemory,
+
+    /// The device was lost or destroyed.
+    #[error("the GPU device was lost; open it again and repeat the work")]
+    DeviceLost,
+
+    /// wgpu or the driver refused or spoiled the work.
+    #[error("the GPU failed: {0}")]
+    Device(String),
+
+    /// No GPU adapter is available.
+    #[error("no GPU adapter was found; install a Vulkan, Metal or DX12 driver, or use the CPU twin")]
+    NoAdapter,
+
+    /// No adapter has the name that was asked for.
+    #[error("no adapter's name contains {name:?}; the adapters here are {available:?}")]
+    #[non_exhaustive]
+    NoSuchAdapter {
+        /// The part of a name that was given.
+        name: String,
+        /// The adapters that exist.
+        available: Vec<String>,
+    },
+
+    /// Bytes that should hold a saved state do not.
+    #[error("not a usable saved state: {0}")]
+    DamagedState(String),
+
+    /// Two states differ in type, shape, reduction or method.
+    #[error("the states do not match: one holds {ours}, the other {theirs}")]
+    #[non_exhaustive]
+    StateMismatch {
+        /// What the receiving state holds.
+        ours: String,
+        /// What the other state holds.
+        theirs: String,
+    },
+}
+
+impl From<std::collections::TryReserveError> for Error {
+    fn from(_: std::collections::TryReserveError) -> Self {
+        Self::OutOfMemory
+    }
+}
+
+pub(crate) fn invalid<T>(message: impl Into<String>) -> Result<T> {
+    Err(Error::Invalid(message.into()))
+}
+
+pub(crate) fn check_limit(what: &'static str, size: u64, limit: u64) -> Result<()> {
+    if size > limit {
+        return Err(Error::TooLarge { what, size, limit });
+    }
+    Ok(())
+}
+
+pub(crate) fn check_length(what: &'static str, found: u64, expected: u64) -> Result<()> {
+    if found != expected {
+        return Err(Error::LengthMismatch { what, expected, found });
+    }
+    Ok(())
+}
+
+/// Zeroed memory, or an error where `vec!` would abort.
+pub(crate) fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory)
+}

@@ -1,0 +1,41 @@
+//! Scatter-add (`out[index[i]] += value[i]`) for every GPU: the exact sum, rounded once, with the
+//! same bits in any order and on any device.
+//!
+//! ```
+//! let engine = accrue::Engine::new()?;
+//! let sums = engine.scatter_add(&[0, 1, 0, 0], &[1e8_f32, 2.0, 3.0, -1e8], 2)?;
+//! assert_eq!(sums, [3.0, 2.0]);
+//! # Ok::<(), accrue::Error>(())
+//! ```
+//!
+//! | Your data is | All at once | In batches |
+//! |---|---|---|
+//! | in slices | [`Engine`] | [`Accumulator`] |
+//! | in your own wgpu buffers | [`Scatter`] | [`BufferAccumulator`] |
+//! | in the middle of your own shader | | [`DropIn`] |
+//!
+//! [`Options`] choose the reduction, the [`Method`] and the row width. A [`State`] is an unrounded
+//! accumulator that can be saved and merged. Every call that waits for the GPU has an `_async`
+//! form, which is the only one on wasm.
+
+mod accumulator;
+mod cpu;
+mod drop_in;
+mod dtype;
+mod engine;
+mod error;
+mod gpu;
+mod options;
+mod scatter;
+mod status;
+
+pub use accumulator::{Fixed, State};
+pub use drop_in::{Append, Claims, DropIn, DropInOptions};
+pub use dtype::{Dtype, Index, Value};
+pub use engine::{Accumulator, Engine, Outcome};
+pub use error::{Error, Result};
+pub use gpu::{Gpu, Span, Stopwatch};
+pub use options::{Method, NO_POSITION, Op, Options, OutOfRange, Route};
+pub use scatter::{BufferAccumulator, Output, Scatter, Sizes};
+pub use status::Status;
+pub use {half, wgpu};

@@ -1,0 +1,194 @@
+//! What to compute, and how.
+
+use crate::error::{check_limit, invalid};
+use crate::{Dtype, Fixed, Result};
+
+/// The position given for a bin that no value won.
+pub const NO_POSITION: u32 = u32::MAX;
+
+/// The most numbers in a result. It keeps negative 32-bit indices out of range.
+const MAX_CELLS: u64 = 1 << 31;
+const MAX_WIDTH: u64 = 1 << 20;
+
+/// How the values of a bin are combined.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Op {
+    /// The sum. An empty bin holds +0.
+    #[default]
+    Sum,
+    /// The exact sum over the count, rounded once. An empty bin holds NaN.
+    Mean,
+    /// The smallest value, with -0 below +0; NaN if there is one. An empty bin holds +∞, or the
+    /// largest integer.
+    Min,
+    /// The largest value, with -0 below +0; NaN if there is one. An empty bin holds -∞, or the
+    /// smallest integer.
+    Max,
+    /// How many rows fell into the bin. The values are not read, and the result has one integer a
+    /// bin whatever the width.
+    Count,
+}
+
+impl Op {
+    /// The usual type of the result: that of the values, but `f64` for a mean of integers and
+    /// `i64` for a count.
+    pub fn result_type(self, values: Dtype) -> Dtype {
+        match self {
+            Self::Count => Dtype::I64,
+            Self::Mean if !values.is_float() => Dtype::F64,
+            _ => values,
+        }
+    }
+}
+
+/// How floats are summed. Integer sums, counts, minima and maxima are exact under every method.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Method {
+    /// The true sum, rounded once to nearest even: the same bits in any order, on any device.
+    #[default]
+    Exact,
+    /// Each value rounded to a step, then summed exactly: also the same bits everywhere.
+    Fixed(Fixed),
+    /// Ordinary `f32` adds, by native atomics where the device has them and by [`Method::Cas`]
+    /// elsewhere. The bits depend on the order.
+    Float,
+    /// Ordinary `f32` adds by compare-and-swap. The bits depend on the order.
+    Cas,
+}
+
+/// How the work runs on the GPU. The route never changes the bits of a reproducible method.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Route {
+    /// Chosen from the sizes and a sample of the indices. The others are for tests and benchmarks.
+    #[default]
+    Auto,
+    /// An atomic add in global memory for each value. A hot bin makes it very slow.
+    Direct,
+    /// All bins in workgroup memory. Refused if they exceed it many times over.
+    Workgroup,
+    /// Hot bins cached in workgroup memory.
+    Cached,
+    /// Equal neighbours merged in registers, in front of the cache.
+    Merged,
+    /// The input sorted into ranges of bins that each fit workgroup memory.
+    Partitioned,
+}
+
+/// What an index outside the bins means. Either way it writes nowhere and is counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum OutOfRange {
+    /// It is an error.
+    #[default]
+    Error,
+    /// Its row is left out.
+    Drop,
+}
+
+/// Everything about a scatter but its data. The default is the exact sum of single values.
+///
+/// ```
+/// use accrue::{Op, Options, OutOfRange};
+/// let options = Options::new().op(Op::Mean).width(3).out_of_range(OutOfRange::Drop);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Options {
+    pub(crate) op: Op,
+    pub(crate) method: Method,
+    pub(crate) width: usize,
+    pub(crate) wrapping: bool,
+    pub(crate) positions: bool,
+    pub(crate) out_of_range: OutOfRange,
+    pub(crate) route: Route,
+    pub(crate) scratch_limit: Option<u64>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Options {
+    /// The exact sum of single values.
+    pub const fn new() -> Self {
+        Self {
+            op: Op::Sum,
+            method: Method::Exact,
+            width: 1,
+            wrapping: false,
+            positions: false,
+            out_of_range: OutOfRange::Error,
+            route: Route::Auto,
+            scratch_limit: None,
+        }
+    }
+
+    /// Sets the reduction.
+    pub const fn op(self, op: Op) -> Self {
+        Self { op, ..self }
+    }
+
+    /// Sets how floats are summed.
+    pub const fn method(self, method: Method) -> Self {
+        Self { method, ..self }
+    }
+
+    /// Sets how many values go with each index. Values and results are then rows of this width,
+    /// one after another.
+    pub const fn width(self, width: usize) -> Self {
+        Self { width, ..self }
+    }
+
+    /// Lets an integer total that does not fit wrap around, instead of being an error.
+    pub const fn wrapping(self, wrapping: bool) -> Self {
+        Self { wrapping, ..self }
+    }
+
+    /// For min and max, also finds the row of each winner: the lowest among equals, or
+    /// [`NO_POSITION`] if the bin is empty or its initial value is at least as good.
+    pub const fn positions(self, positions: bool) -> Self {
+        Self { positions, ..self }
+    }
+
+    /// Sets what an index outside the bins means.
+    pub const fn out_of_range(self, out_of_range: OutOfRange) -> Self {
+        Self { out_of_range, ..self }
+    }
+
+    /// Forces a route.
+    pub const fn route(self, route: Route) -> Self {
+        Self { route, ..self }
+    }
+
+    /// Caps the scratch memory, in bytes; less memory means more passes. The default is twice the
+    /// bytes of inputs plus outputs, plus 4 MiB.
+    pub const fn scratch_limit(self, bytes: u64) -> Self {
+        Self { scratch_limit: Some(bytes), ..self }
+    }
+
+    /// Numbers in a row of the result.
+    pub(crate) fn columns(&self) -> usize {
+        if self.op == Op::Count { 1 } else { self.width }
+    }
+
+    /// Numbers in a result of `bins` rows.
+    pub(crate) fn cells(&self, bins: u64) -> Result<usize> {
+        if self.width == 0 {
+            return invalid("the width is 0; a row needs at least one value");
+        }
+        check_limit("the width", self.width as u64, MAX_WIDTH)?;
+        let cells = bins.saturating_mul(self.columns() as u64);
+        check_limit("the size of the result (bins × width)", cells, MAX_CELLS)?;
+        Ok(cells as usize)
+    }
+
+    /// The scratch memory allowed for a job with this many bytes of inputs plus outputs.
+    pub(crate) fn scratch_budget(&self, job_bytes: u64) -> u64 {
+        self.scratch_limit.unwrap_or(2 * job_bytes + (4 << 20))
+    }
+}

@@ -1,0 +1,106 @@
+//! The geometry of the partitioned route. shaders/scatter/partitioned/tables.wgsl explains it.
+
+use super::job::Job;
+use super::tuning::{BLOCK_COLUMNS, INVOCATION_VALUES, Tuning};
+
+/// The most partitions that a split makes when there are two.
+const TWO_LEVEL_FAN_OUT: u32 = 256;
+
+/// Words of `tables` before the first table.
+pub const SURVEY_WORDS: u32 = 4;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Partitioning {
+    /// Whether a record holds its row's number rather than its values.
+    pub by_reference: bool,
+    pub record_words: u32,
+    /// Records that an invocation splits.
+    pub records_each: u32,
+    /// Columns that a workgroup gathers.
+    pub columns: u32,
+    /// Whether the limbs in workgroup memory cover only the range that the values have.
+    pub surveyed: bool,
+    /// A partition has 2^`part_bits` bins.
+    pub part_bits: u32,
+    /// Rows in a piece of a partition, and the most that they may be raised to.
+    pub piece_rows: u32,
+    pub most_piece_rows: u32,
+    /// Whether workgroups finish whole partitions themselves.
+    pub pooled: bool,
+}
+
+impl Partitioning {
+    pub fn new(job: &Job, tuning: &Tuning) -> Self {
+        let layout = &job.layout;
+        let carried_words = job.width * layout.key_words();
+        let by_reference = carried_words > 3 || layout.has_positions();
+        let record_words = 1 + if by_reference { 1 } else { carried_words };
+        let columns = job.width.div_ceil(job.width.div_ceil(BLOCK_COLUMNS.min(tuning.threads)));
+
+        // Carried values are surveyed for free. Others take a pass, which is worth it only if the
+        // full range leaves too few slots, or if most of the work is in the slots themselves.
+        let cramped = tuning.slots(layout.local_planes()) < 4 * columns || 4 * job.cells() > job.elements();
+        let surveyed = layout.flagged && (!by_reference || cramped);
+        let planes = if surveyed { layout.usual_planes() } else { layout.local_planes() };
+        let fitting_bins = tuning.slots(planes) / columns;
+        let part_bits = fitting_bins.min(job.bins.div_ceil(tuning.least_parts)).max(1).ilog2();
+
+        let part_cells = columns << part_bits;
+        let sweeps = part_cells.div_ceil(tuning.local_words / layout.local_planes());
+        let most_piece_rows = (INVOCATION_VALUES / sweeps * tuning.threads / columns).max(1);
+        // A piece should hold many more values than it has cells to flush.
+        let least_piece_rows = (8 * part_cells).max(8 * tuning.threads) / columns;
+        let blocks = job.width.div_ceil(columns);
+        let even_rows = job.rows.div_ceil(super::knob("PIECES", tuning.groups).div_ceil(blocks));
+        let stage_words = tuning.local_words.saturating_sub(2 * tuning.threads + 8);
+        Self {
+            by_reference,
+            record_words,
+            records_each: (stage_words / record_words / tuning.threads).clamp(1, super::knob("EACH", 8)),
+            columns,
+            surveyed,
+            part_bits,
+            piece_rows: even_rows.max(least_piece_rows).min(most_piece_rows),
+            most_piece_rows,
+            pooled: false,
+        }
+    }
+
+    pub fn most_slab_bins(&self, tuning: &Tuning) -> u64 {
+        // A partition takes five words of `tables`; the rest is left for pieces and cursors.
+        let parts = u64::from(TWO_LEVEL_FAN_OUT.min(tuning.threads).pow(2)).min(tuning.binding / 64);
+        parts << self.part_bits
+    }
+
+    pub fn parts(&self, bins: u32) -> u32 {
+        bins.div_ceil(1 << self.part_bits)
+    }
+
+    /// A parent has 2^this partitions. With 0, one split is enough.
+    pub fn child_bits(&self, bins: u32, tuning: &Tuning) -> u32 {
+        let parts = self.parts(bins);
+        if parts <= tuning.fan_out { 0 } else { parts.next_power_of_two().ilog2() / 2 }
+    }
+
+    /// Bytes of records for each row, in the output of the first split and of the second.
+    pub fn record_bytes(&self, bins: u32, tuning: &Tuning) -> [u64; 2] {
+        let bytes = 4 * u64::from(self.record_words);
+        [bytes, if self.child_bits(bins, tuning) == 0 { 0 } else { bytes }]
+    }
+
+    /// The most pieces beyond each partition's first.
+    pub fn piece_limit(&self, rows: u32) -> u32 {
+        rows / self.piece_rows
+    }
+
+    /// Bins of the partitions that could be cut into pieces.
+    pub fn pool_bins(&self, rows: u32, bins: u32) -> u64 {
+        let least_cut = 2 * self.piece_rows - self.piece_rows / 2;
+        u64::from((rows / least_cut).min(self.parts(bins))) << self.part_bits
+    }
+
+    pub fn table_words(&self, rows: u32, bins: u32, tuning: &Tuning) -> u32 {
+        let parents = self.parts(bins).min(tuning.threads);
+        SURVEY_WORDS + 5 * self.parts(bins) + 2 * self.piece_limit(rows) + parents * tuning.cursor_spacing
+    }
+}

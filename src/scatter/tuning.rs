@@ -1,0 +1,83 @@
+//! The plain numbers that the planner works with. docs/architecture.md says what chose each.
+
+use super::knob;
+
+/// The most elements in one dispatch: well under a second on an integrated GPU, far from the two
+/// after which Windows resets it.
+pub const CHUNK_ELEMENTS: u64 = 1 << 28;
+/// The most values that an invocation adds, over all sweeps. With its inner loops it then stays far
+/// below the 65,535 turns after which Mesa 22 ends all loops.
+pub const INVOCATION_VALUES: u32 = 2048;
+/// Up to this many elements, setting up workgroup memory costs more than any contention.
+pub const DIRECT_ELEMENTS: u64 = 256;
+/// Reading the input twice into workgroup memory still beats partitioning it.
+pub const WORKGROUP_BLOCKS: u64 = 2;
+/// An accumulator this small costs less to read than the dispatches of partitioning.
+pub const SMALL_ACCUMULATOR_BYTES: u64 = 16 << 20;
+/// Runs of equal indices this long make merging faster than partitioning.
+pub const LONG_RUN: u32 = 8;
+/// Columns of a wide row that one workgroup takes: 256 bytes of `f32`.
+pub const BLOCK_COLUMNS: u32 = 64;
+
+/// What depends on the device.
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    /// Invocations in a workgroup, a power of two.
+    pub threads: u32,
+    /// Words of workgroup memory to use.
+    pub local_words: u32,
+    /// The most bytes in a binding.
+    pub binding: u64,
+    /// What the offset of a binding must be a multiple of.
+    pub alignment: u64,
+    /// How far apart the parameters of two passes are.
+    pub params_stride: u64,
+    /// Workgroups that fill a large GPU about twice.
+    pub groups: u32,
+    /// The most partitions that one split makes; more take two.
+    pub fan_out: u32,
+    /// Fewer partitions than this contend for their counters.
+    pub least_parts: u32,
+    /// From this many elements on, partitioning pays for its extra dispatches.
+    pub partition_elements: u64,
+    pub cursor_spacing: u32,
+}
+
+impl Tuning {
+    pub fn new(limits: &wgpu::Limits) -> Self {
+        // More would leave too few workgroups resident to hide latency.
+        let local_words = limits.max_compute_workgroup_storage_size.min(knob("LOCAL", 48) << 10) / 4;
+        let most_threads = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
+        let threads = 1 << most_threads.clamp(1, if local_words >= 8192 { knob("THREADS", 512) } else { 256 }).ilog2();
+        Self {
+            threads,
+            local_words,
+            // Word addresses and the counts derived from them must fit 32 bits.
+            binding: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31) / 16 * 16,
+            alignment: limits.min_storage_buffer_offset_alignment.max(16).into(),
+            params_stride: (size_of::<super::passes::Params>() as u64)
+                .next_multiple_of(limits.min_uniform_buffer_offset_alignment.into()),
+            groups: knob("GROUPS", 1024),
+            fan_out: threads.min(knob("FAN", 512)),
+            least_parts: knob("PARTS", 128),
+            partition_elements: 1 << knob("PARTMIN", 22),
+            cursor_spacing: knob("SPACING", 8),
+        }
+    }
+
+    /// The most bytes of a caller's buffer in one binding, wherever they start.
+    pub fn span_bytes(&self) -> u64 {
+        self.binding.saturating_sub(self.alignment)
+    }
+
+    /// Cells that fit workgroup memory with this many planes, in whole rows of banks.
+    pub fn slots(&self, planes: u32) -> u32 {
+        let slots = self.local_words / planes;
+        if slots > 32 { slots / 32 * 32 } else { slots }
+    }
+
+    /// Elements for each workgroup of a kernel that walks the input.
+    pub fn span(&self, elements: u32, least: u32, most: u32) -> u32 {
+        elements.div_ceil(self.groups).max(least).min(most).next_multiple_of(4 * self.threads)
+    }
+}

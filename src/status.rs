@@ -1,0 +1,117 @@
+//! What happened during the work, beside the result.
+
+use crate::accumulator::Step;
+use crate::{Error, OutOfRange, Result};
+
+/// The bits of `faults` in shaders/accumulate/status.wgsl.
+pub(crate) mod fault {
+    pub const NON_FINITE: u32 = 1;
+    pub const VALUE_OUT_OF_RANGE: u32 = 2;
+    pub const LIMBS_EXHAUSTED: u32 = 4;
+    pub const LOOP_CUT: u32 = 8;
+    pub const STRAY_BIN: u32 = 16;
+}
+
+/// Indices out of range, overflow and the like, as the GPU or the CPU twin noted them.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Status {
+    pub(crate) dropped: u64,
+    pub(crate) first_dropped: Option<u64>,
+    pub(crate) faults: u32,
+    pub(crate) first_overflow: Option<u64>,
+    pub(crate) step: Option<Step>,
+}
+
+impl Status {
+    /// The size of a status in a GPU buffer.
+    pub const BYTES: u64 = 32;
+
+    /// Where `first_overflow` is in that buffer.
+    pub(crate) const OVERFLOW_OFFSET: u64 = 16;
+
+    /// Decodes a copy of a status buffer, for callers who read it back themselves.
+    pub fn from_words(words: [u32; 8]) -> Self {
+        let [low, high, first_dropped, faults, first_overflow, mantissa, exponent, _] = words;
+        let dropped = u64::from(high) << 32 | u64::from(low);
+        Self {
+            dropped,
+            first_dropped: (dropped != 0).then_some((!first_dropped).into()),
+            faults,
+            first_overflow: (first_overflow != 0).then_some((!first_overflow).into()),
+            step: (mantissa != 0).then_some(Step { mantissa, exponent: exponent as i32 }),
+        }
+    }
+
+    pub(crate) fn to_words(self) -> [u32; 8] {
+        let mark = |position: Option<u64>| position.map_or(0, |at| !u32::try_from(at).unwrap_or(u32::MAX));
+        let step = self.step.unwrap_or_default();
+        [
+            self.dropped as u32,
+            (self.dropped >> 32) as u32,
+            mark(self.first_dropped),
+            self.faults,
+            mark(self.first_overflow),
+            step.mantissa,
+            step.exponent as u32,
+            0,
+        ]
+    }
+
+    /// How many indices were out of range.
+    pub fn dropped(&self) -> u64 {
+        self.dropped
+    }
+
+    /// The position of the first index that was out of range. A [`DropIn`](crate::DropIn) has no
+    /// positions.
+    pub fn first_dropped(&self) -> Option<u64> {
+        self.first_dropped.filter(|_| self.faults & fault::STRAY_BIN == 0)
+    }
+
+    /// The step that [`Method::Fixed`](crate::Method::Fixed) used.
+    pub fn step(&self) -> Option<f64> {
+        self.step.map(Step::to_f64)
+    }
+
+    /// For fixed point, how far a bin of `terms` values can be from its true sum before the one
+    /// rounding to the result type: half a step for each.
+    pub fn error_bound(&self, terms: u64) -> Option<f64> {
+        self.step().map(|step| step / 2.0 * terms as f64)
+    }
+
+    /// The most serious problem as an error, if there is one.
+    pub fn check(&self, out_of_range: OutOfRange) -> Result<()> {
+        if self.faults & fault::LOOP_CUT != 0 {
+            return Err(Error::Device(
+                "the driver ended a shader's loop early, as Mesa 22 does after 65,535 turns; \
+                 update the driver or send less work at a time"
+                    .into(),
+            ));
+        }
+        if let (Some(first), OutOfRange::Error) = (self.first_dropped, out_of_range) {
+            return Err(match self.first_dropped() {
+                Some(position) => Error::IndexOutOfRange { position, count: self.dropped },
+                None => Error::BinOutOfRange { lowest: first, count: self.dropped },
+            });
+        }
+        if self.faults & fault::NON_FINITE != 0 {
+            return Err(Error::NonFinite);
+        }
+        if self.faults & (fault::VALUE_OUT_OF_RANGE | fault::LIMBS_EXHAUSTED) != 0 {
+            return Err(Error::ValueOutOfRange);
+        }
+        self.first_overflow.map_or(Ok(()), |position| Err(Error::Overflow { position }))
+    }
+
+    /// This status, with the indices out of range that `other` counted.
+    pub(crate) fn with_dropped_of(self, other: &Self) -> Self {
+        Self { dropped: other.dropped, first_dropped: other.first_dropped, ..self }
+    }
+
+    /// Adds what happened to rows that followed the first `rows_before`.
+    pub(crate) fn append(&mut self, later: &Self, rows_before: u64) {
+        self.dropped += later.dropped;
+        self.first_dropped = self.first_dropped.or(later.first_dropped.map(|at| at + rows_before));
+        self.faults |= later.faults;
+    }
+}
