@@ -1,0 +1,11 @@
+//! The library against a big-integer oracle, on every capability level and on the CPU twin.
+
+mod buffers;
+mod cases;
+mod errors;
+mod limits;
+mod methods;
+mod properties;
+mod reductions;
+mod states;
+mod support;

@@ -1,0 +1,153 @@
+//! Every method by every route.
+
+use accrue::half::{bf16, f16};
+use accrue::{Fixed, Method, Options, OutOfRange, Route, Value};
+
+use crate::support::data::Random;
+use crate::support::oracle::Problem;
+use crate::support::{ROUTES, assert_same_bits, by_routes};
+
+const ROWS: usize = 20_003;
+
+/// Few enough bins for the whole range in workgroup memory, and too many.
+const BIN_COUNTS: [usize; 2] = [13, 3001];
+
+fn check_exact<T: Value>(routes: &[Route]) {
+    for bins in BIN_COUNTS {
+        let mut random = Random(bins as u64);
+        let ordinary = (random.indices(ROWS, bins), random.ordinary::<T>(ROWS));
+        for (mut indices, values) in [ordinary, random.cancelling(ROWS, bins, 1)] {
+            (indices[77], indices[ROWS - 1]) = (bins as u32, u32::MAX);
+            let expected: Vec<T> = Problem::new(&indices, &values, bins).sums();
+            let options = Options::new().out_of_range(OutOfRange::Drop).wrapping(true);
+            by_routes(routes, options, |engine, options, context| {
+                let outcome = engine.scatter::<T>(&indices, &values, bins, options).unwrap();
+                assert_same_bits(&outcome.values, &expected, context);
+            });
+        }
+    }
+}
+
+#[test]
+fn exact_f32() {
+    check_exact::<f32>(&ROUTES);
+}
+
+#[test]
+fn exact_f64() {
+    check_exact::<f64>(&ROUTES);
+}
+
+#[test]
+fn exact_half_precision() {
+    let routes = [Route::Workgroup, Route::Merged, Route::Partitioned];
+    check_exact::<f16>(&routes);
+    check_exact::<bf16>(&routes);
+}
+
+#[test]
+fn wrapping_integers() {
+    check_exact::<i32>(&ROUTES);
+    check_exact::<u32>(&[Route::Auto]);
+    check_exact::<i64>(&[Route::Workgroup, Route::Merged, Route::Partitioned]);
+    check_exact::<u64>(&[Route::Auto]);
+}
+
+fn check_widened<T: Value, R: Value>(routes: &[Route]) {
+    let mut random = Random(5);
+    let (indices, values) = random.cancelling::<T>(ROWS, 301, 1);
+    let initial: Vec<R> = if R::DTYPE.is_float() { random.anywhere(301) } else { random.near(301, 60, 60) };
+    let expected = Problem { initial: Some(&initial), ..Problem::new(&indices, &values, 301) }.sums();
+    by_routes(routes, Options::new(), |engine, options, context| {
+        assert_same_bits(
+            &engine.scatter_onto(&indices, &values, &initial, options).unwrap().values,
+            &expected,
+            context,
+        );
+    });
+}
+
+#[test]
+fn initial_values_are_one_more_term_in_any_result_type() {
+    let routes = [Route::Merged, Route::Partitioned];
+    check_widened::<f32, f32>(&routes);
+    check_widened::<f32, f64>(&routes);
+    check_widened::<f64, f64>(&routes);
+    check_widened::<f16, f32>(&routes);
+    check_widened::<f16, f16>(&[Route::Partitioned]);
+    check_widened::<bf16, f64>(&[Route::Auto]);
+}
+
+#[test]
+fn checked_integers() {
+    check_widened::<i32, i64>(&ROUTES);
+    check_widened::<u32, u64>(&ROUTES);
+    check_widened::<u32, i64>(&[Route::Auto]);
+}
+
+fn check_fixed<T: Value>(routes: &[Route], fixed: Fixed, onto: bool) {
+    let mut random = Random(9);
+    let (indices, values) = (random.indices(ROWS, 3001), random.ordinary::<T>(ROWS));
+    let initial: Vec<T> = if onto { random.ordinary(3001) } else { bytemuck::zeroed_vec(3001) };
+    let options = Options::new().method(Method::Fixed(fixed));
+    let step = accrue::Engine::cpu().scatter::<T>(&indices, &values, 3001, &options).unwrap().status.step().unwrap();
+    let expected = Problem { initial: Some(&initial), ..Problem::new(&indices, &values, 3001) }.stepped_sums(step);
+    by_routes(routes, options, |engine, options, context| {
+        let outcome = if onto {
+            engine.scatter_onto(&indices, &values, &initial, options).unwrap()
+        } else {
+            engine.scatter(&indices, &values, 3001, options).unwrap()
+        };
+        assert_eq!(outcome.status.step(), Some(step), "{context}");
+        assert_same_bits(&outcome.values, &expected, context);
+    });
+}
+
+#[test]
+fn fixed_with_a_step_from_the_data() {
+    check_fixed::<f32>(&ROUTES, Fixed::bits32(), false);
+    check_fixed::<f32>(&ROUTES, Fixed::bits64(), false);
+    check_fixed::<f64>(&[Route::Auto], Fixed::bits64(), true);
+}
+
+#[test]
+fn fixed_with_a_stated_step_or_bounds() {
+    let routes = [Route::Merged, Route::Partitioned];
+    check_fixed::<f32>(&routes, Fixed::bits32().step(0.01), true);
+    check_fixed::<f32>(&routes, Fixed::bits64().step(1e-15), false);
+    check_fixed::<f32>(&[Route::Auto], Fixed::bits32().bounds(4.0, 5000), true);
+    check_fixed::<f64>(&[Route::Auto], Fixed::bits64().step(3e-12), false);
+    check_fixed::<f16>(&[Route::Auto], Fixed::bits32().step(0.25), false);
+}
+
+#[test]
+fn fixed_stays_within_its_error_bound() {
+    let values: Vec<f32> = Random(2).ordinary(1000);
+    let engine = accrue::Engine::cpu();
+    let fixed = Options::new().method(Method::Fixed(Fixed::bits32().step(0.01)));
+    let outcome = engine.scatter::<f64>(&[0; 1000], &values, 1, &fixed).unwrap();
+    let error = outcome.values[0] - values.iter().map(|&value| f64::from(value)).sum::<f64>();
+    let bound = outcome.status.error_bound(1000).unwrap();
+    assert!((bound - 5.0).abs() < 1e-6 && error != 0.0 && error.abs() <= bound, "{error} against {bound}");
+}
+
+/// Small whole numbers add without rounding in any order, so one lost update would show.
+#[test]
+fn float_and_cas_lose_no_update() {
+    for method in [Method::Float, Method::Cas] {
+        for bins in BIN_COUNTS {
+            let mut random = Random(3);
+            let indices = random.indices(ROWS, bins);
+            let values: Vec<f32> = (0..ROWS + bins).map(|_| random.below(200) as f32 - 80.0).collect();
+            let (values, initial) = values.split_at(ROWS);
+            let expected = Problem { initial: Some(initial), ..Problem::new(&indices, values, bins) }.sums();
+            by_routes(&ROUTES, Options::new().method(method), |engine, options, context| {
+                assert_same_bits(
+                    &engine.scatter_onto(&indices, values, initial, options).unwrap().values,
+                    &expected,
+                    context,
+                );
+            });
+        }
+    }
+}
