@@ -1,0 +1,39 @@
+//! Opens what `--adapter` chooses.
+
+use accrue::{Engine, Error, Gpu};
+use anyhow::{Result, ensure};
+
+use crate::terminal;
+
+/// Whether `--adapter` asks for the CPU twin.
+pub fn is_twin(adapter: Option<&str>) -> bool {
+    adapter.is_some_and(|name| name.eq_ignore_ascii_case("cpu"))
+}
+
+/// The chosen GPU, or the CPU twin if that was chosen or there is no adapter at all.
+pub fn engine(adapter: Option<&str>) -> Result<Engine> {
+    if is_twin(adapter) {
+        return Ok(Engine::cpu());
+    }
+    match Gpu::open(adapter) {
+        Err(Error::NoAdapter) => {
+            terminal::note("no GPU adapter was found; using the CPU twin");
+            Ok(Engine::cpu())
+        }
+        opened => Ok(opened?.into()),
+    }
+}
+
+/// The chosen adapter, for work that the CPU twin cannot do.
+pub fn adapter(adapter: Option<&str>) -> Result<accrue::wgpu::Adapter> {
+    ensure!(!is_twin(adapter), "this needs a GPU adapter, not the CPU twin; `accrue adapters` lists them");
+    Ok(Gpu::adapter(adapter)?)
+}
+
+/// What an engine runs on, such as "NVIDIA H200 (vulkan)".
+pub fn name(engine: &Engine) -> String {
+    engine.gpu().map_or("the CPU twin".into(), |gpu| {
+        let info = gpu.device().adapter_info();
+        format!("{} ({})", info.name, info.backend)
+    })
+}

@@ -1,0 +1,5 @@
+//! The command, run as users run it.
+
+mod adapters;
+#[allow(dead_code)]
+mod support;
