@@ -1,9 +1,9 @@
 """Builds CUDA sources and times GPU work, for the scripts beside this one."""
 
 import ctypes
+import hashlib
 import statistics
 import subprocess
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -20,11 +20,14 @@ HEAD_START_CYCLES = 400_000
 
 def build(source: str) -> ctypes.CDLL:
     """Compiles a file in this folder for the GPU at hand, and loads it."""
-    with tempfile.TemporaryDirectory() as folder:
-        library = f"{folder}/peer.so"
+    path = Path(__file__).parent / source
+    # CUB takes most of a minute to compile, so the library is kept.
+    library = path.parent / "__pycache__" / f"{path.stem}-{hashlib.sha256(path.read_bytes()).hexdigest()[:12]}.so"
+    if not library.exists():
+        library.parent.mkdir(exist_ok=True)
         flags = ["-O3", "-arch=native", "-shared", "-Xcompiler", "-fPIC"]
-        subprocess.run(["nvcc", *flags, "-o", library, str(Path(__file__).parent / source)], check=True)
-        return ctypes.CDLL(library)
+        subprocess.run(["nvcc", *flags, "-o", str(library), str(path)], check=True)
+    return ctypes.CDLL(str(library))
 
 
 def time_once(work: Callable[[], object]) -> float:

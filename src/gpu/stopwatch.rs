@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::lock;
-use crate::error::invalid;
+use crate::error::{check_limit, invalid};
 use crate::{Gpu, Result};
 
 const MOST_STAGES: u32 = 1024;
@@ -62,8 +62,8 @@ impl Stopwatch {
     fn mark(&self, encoder: &mut wgpu::CommandEncoder, index: u32) {
         let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
             query_set: &self.queries,
-            beginning_of_pass_write_index: (index == 0).then_some(index),
-            end_of_pass_write_index: (index != 0).then_some(index),
+            beginning_of_pass_write_index: index.is_multiple_of(2).then_some(index),
+            end_of_pass_write_index: (index % 2 == 1).then_some(index),
         });
         encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
     }
@@ -79,16 +79,30 @@ impl Stopwatch {
     /// Submits what `record` records, and returns the time that the GPU spent on it. Coarse clocks,
     /// as in browsers, may give zero.
     pub async fn time_async(&self, record: impl FnOnce(&mut wgpu::CommandEncoder) -> Result<()>) -> Result<Duration> {
+        let mut record = Some(record);
+        Ok(self.samples_async(1, |encoder| record.take().map_or(Ok(()), |record| record(encoder))).await?[0])
+    }
+
+    /// Times up to 1,024 recordings, back to back in one submission. Prefer this for benchmarks: a
+    /// GPU that idles between short submissions lowers its clocks, to a fifth on some cards.
+    pub async fn samples_async(
+        &self,
+        count: u32,
+        mut record: impl FnMut(&mut wgpu::CommandEncoder) -> Result<()>,
+    ) -> Result<Vec<Duration>> {
+        check_limit("the number of samples", count.into(), MOST_STAGES.into())?;
         self.gpu
             .submit(|encoder| {
-                self.mark(encoder, 0);
-                record(encoder)?;
-                self.mark(encoder, 1);
-                encoder.resolve_query_set(&self.queries, 0..2, &self.ticks, 0);
+                for sample in 0..count {
+                    self.mark(encoder, 2 * sample);
+                    record(encoder)?;
+                    self.mark(encoder, 2 * sample + 1);
+                }
+                encoder.resolve_query_set(&self.queries, 0..2 * count, &self.ticks, 0);
                 Ok(())
             })
             .await?;
-        Ok(self.read(1).await?[0])
+        self.read(count as usize).await
     }
 
     /// Submits what `record` records, and times each of accrue's first 1,024 dispatches in it. The
@@ -118,6 +132,15 @@ impl Stopwatch {
     /// [`Stopwatch::time_async`], blocking.
     pub fn time(&self, record: impl FnOnce(&mut wgpu::CommandEncoder) -> Result<()>) -> Result<Duration> {
         pollster::block_on(self.time_async(record))
+    }
+
+    /// [`Stopwatch::samples_async`], blocking.
+    pub fn samples(
+        &self,
+        count: u32,
+        record: impl FnMut(&mut wgpu::CommandEncoder) -> Result<()>,
+    ) -> Result<Vec<Duration>> {
+        pollster::block_on(self.samples_async(count, record))
     }
 
     /// [`Stopwatch::stages_async`], blocking.
