@@ -3,6 +3,14 @@
 use naga::back::{glsl, hlsl, msl, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
+/// Where `ACCRUE_SHADER_FOLDER` is set, saves a shader there for scripts/check-tint.
+fn save(text: &str) {
+    if let Some(folder) = std::env::var_os("ACCRUE_SHADER_FOLDER") {
+        let name = format!("{:08x}-{}.wgsl", crc32fast::hash(text.as_bytes()), text.len());
+        std::fs::write(std::path::Path::new(&folder).join(name), text).unwrap();
+    }
+}
+
 /// Panics unless the compute shader `main` in `text` is valid and translates. It may use no
 /// optional capability unless it is `native`, in which case it must still suit Vulkan. Returns the
 /// bytes of workgroup memory that it declares.
@@ -16,6 +24,7 @@ pub fn translate_everywhere(text: &str, native: bool) -> u32 {
 
     spv::write_vec(&module, &info, &spv::Options::default(), None).unwrap();
     if !native {
+        save(text);
         let options = msl::Options { lang_version: (2, 0), ..Default::default() };
         let (_, translation) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
         translation.entry_point_names.into_iter().for_each(|name| drop(name.unwrap()));

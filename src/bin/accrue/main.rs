@@ -1,6 +1,7 @@
 //! The `accrue` command. Each subcommand is a module with an `Args` and a `run`.
 
 mod adapters;
+mod check;
 #[allow(dead_code)]
 mod device;
 #[allow(dead_code, unused_imports)]
@@ -30,12 +31,15 @@ struct Cli {
 enum Command {
     /// List the GPU adapters and the atomics that each has
     Adapters,
+    /// Compare every method and route on an adapter with the CPU twin
+    Check(check::Args),
 }
 
 fn run(Cli { adapter, command }: Cli) -> anyhow::Result<()> {
     let adapter = adapter.as_deref();
     match command {
         Command::Adapters => adapters::run(adapter),
+        Command::Check(args) => check::run(&args, adapter),
     }
 }
 

@@ -1,0 +1,68 @@
+//! The check must be able to fail. scripts/check-backends runs it whole.
+
+use std::collections::HashSet;
+
+use super::*;
+use crate::gpu::translate::translate_everywhere;
+use crate::gpu::wgsl;
+
+fn gpu() -> Gpu {
+    Gpu::open(None).expect("the tests need a GPU adapter; scripts/test installs a software one")
+}
+
+fn report(gpu: &Gpu, cases: Vec<Case>) -> Result<Report> {
+    pollster::block_on(run_cases(gpu, cases, |_, _, _| ()))
+}
+
+/// A case for which the CPU twin gives the bytes 1, 2, 3.
+fn giving(on_gpu: fn() -> Result<Vec<u8>>) -> Case {
+    Case::new("", move |engine| async move { engine.gpu().map_or(Ok(vec![1, 2, 3]), |_| on_gpu()) })
+}
+
+#[test]
+fn a_difference_or_an_error_fails_its_case_and_changes_the_hash() {
+    let gpu = gpu();
+    let right = report(&gpu, vec![giving(|| Ok(vec![1, 2, 3]))]).unwrap();
+    assert!(right.passed());
+    for (case, problem) in [
+        (giving(|| Ok(vec![1, 2, 4])), "1 of 3 bytes differ from the CPU twin's, the first at 2"),
+        (giving(|| Ok(vec![1])), "2 of 3 bytes differ from the CPU twin's, the first at 1"),
+        (giving(|| Err(Error::Device("no such shader".into()))), "the GPU failed: no such shader"),
+    ] {
+        let wrong = report(&gpu, vec![case]).unwrap();
+        assert_eq!(wrong.verdicts[0].problem.as_deref(), Some(problem));
+        assert!(!wrong.passed() && wrong.hash() != right.hash());
+    }
+}
+
+#[test]
+fn a_lost_device_ends_the_check() {
+    let gpu = gpu();
+    gpu.device().destroy();
+    assert!(matches!(report(&gpu, cases()), Err(Error::DeviceLost)));
+}
+
+/// Zeros, or NaN in every bin, would pass on a GPU that is broken.
+#[test]
+fn every_case_has_its_own_name_and_a_varied_result() {
+    let mut names = HashSet::new();
+    for Case { name, compute } in cases() {
+        let bytes = pollster::block_on(compute(Engine::cpu())).unwrap();
+        let words: HashSet<_> = bytes.chunks(4).collect();
+        assert!(words.len() > 20 || name == "drop-in append", "{name} has only {} distinct words", words.len());
+        assert!(names.insert(name.clone()), "{name} is there twice");
+    }
+}
+
+#[test]
+fn every_drop_in_shader_validates_and_translates() {
+    for variant in drop_in::variants() {
+        for shader in wgsl!["check/add", "check/total"] {
+            translate_everywhere(&(variant.options.wgsl("sums", 0, 0).unwrap() + shader.text), false);
+        }
+    }
+    translate_everywhere(
+        &(crate::Append::new(&gpu()).unwrap().wgsl("list", 0, 0) + wgsl!["check/claim"][0].text),
+        false,
+    );
+}
