@@ -28,8 +28,10 @@ struct accrue_Total {
 fn accrue_push_digit(total: ptr<function, accrue_Total>, digit: u32) {
     let leaving = (*total).recent.top[accrue_DIGITS - 1u];
     (*total).recent.below = select(leaving, (*total).recent.below, leaving == 0u);
-    for (var place = accrue_DIGITS - 1u; place > 0u; place--) {
-        (*total).recent.top[place] = (*total).recent.top[place - 1u];
+    // Mesa 22's GL compiler gets this wrong as a loop that counts down and shifts in place.
+    let before = (*total).recent.top;
+    for (var place = 1u; place < accrue_DIGITS; place++) {
+        (*total).recent.top[place] = before[place - 1u];
     }
     (*total).recent.top[0] = digit;
     (*total).recent.limb += 1;
