@@ -1,7 +1,9 @@
 // The functions that your own shader calls. docs/drop-in.md describes them and the buffer.
 
 struct accrue_Buffer {
-    @size(256) status: accrue_Status,
+    status: accrue_Status,
+    // Up to byte 256. `@size` would say so better, but is lost on the way to GLSL.
+    padding: array<u32, 56>,
     words: array<atomic<accrue_Word>>,
 }
 
