@@ -67,6 +67,14 @@ pub enum Error {
     )]
     NonFinite,
 
+    /// A particle of a cell list has a coordinate that is NaN or infinite.
+    #[error("the position of particle {particle} (counting from 0) is NaN or infinite; fix or remove it")]
+    #[non_exhaustive]
+    NonFinitePosition {
+        /// The first such particle.
+        particle: u64,
+    },
+
     /// The arguments ask for something that has no meaning or no implementation.
     #[error("{0}")]
     Invalid(String),

@@ -19,6 +19,7 @@
 //! form, which is the only one on wasm.
 
 mod accumulator;
+pub mod cells;
 pub mod check;
 mod cpu;
 mod drop_in;

@@ -12,6 +12,6 @@ use crate::gpu::Source;
 
 /// The text of `source` with `name` in place of `accrue` in every identifier. WGSL functions must
 /// name their buffer, so each accumulator in a shader needs functions of its own.
-fn named(source: &Source, name: &str) -> String {
+pub(crate) fn named(source: &Source, name: &str) -> String {
     source.text().replace("accrue_", &format!("{name}_"))
 }

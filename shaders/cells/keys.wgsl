@@ -1,0 +1,33 @@
+// Gives each particle its key: its cell, or one past the last cell if its position is not finite.
+
+@group(0) @binding(1) var<storage, read> positions: array<u32>;
+@group(0) @binding(2) var<storage, read_write> keys: array<u32>;
+// The complement of the first particle that is not finite, so that 0 means none.
+@group(0) @binding(3) var<storage, read_write> first_non_finite: atomic<u32>;
+
+fn coordinate(start: u32, axis: u32) -> accrue_Number {
+    let words = COORDINATE.bits / 32u;
+    let at = start + axis * words;
+    return accrue_decode_float(vec2(positions[at], positions[at + words - 1u]), COORDINATE);
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    let row = group_number(id, grid) * THREADS + thread;
+    let particle = params.first + row;
+    if particle >= params.end {
+        return;
+    }
+    var key = 0u;
+    var flags = 0u;
+    for (var axis = 0u; axis < DIMENSIONS; axis++) {
+        let x = coordinate(params.skip + row * params.stride, axis);
+        key = key * params.axes[axis].cells + accrue_locate(x, params.axes[axis]);
+        flags |= x.flags;
+    }
+    if flags != 0u {
+        key = params.cells;
+        atomicMax(&first_non_finite, ~particle);
+    }
+    keys[particle] = key;
+}

@@ -1,0 +1,63 @@
+// The functions that your own shader calls to visit neighbours. docs/cells.md describes them.
+
+@group(accrue_GROUP) @binding(accrue_BINDING) var<storage, read> accrue_offsets: array<u32>;
+@group(accrue_GROUP) @binding(accrue_BINDING + 1u) var<storage, read> accrue_ids: array<u32>;
+
+const accrue_SHAPE = vec3(accrue_X.cells, accrue_Y.cells, accrue_Z.cells);
+// The block of cells that a walk covers. It holds no cell twice, however small the grid.
+const accrue_BLOCK = min(accrue_SHAPE, vec3(3u));
+
+struct accrue_Walk {
+    // The particle that accrue_next has reached.
+    id: u32,
+    corner: vec3<u32>,
+    cells_done: u32,
+    slot: u32,
+    end: u32,
+}
+
+fn accrue_locate_f32(x: f32, axis: accrue_Axis) -> u32 {
+    return accrue_locate(accrue_decode_float(vec2(bitcast<u32>(x), 0u), accrue_Type(32u, 23u, true)), axis);
+}
+
+fn accrue_block_start(x: f32, axis: accrue_Axis) -> u32 {
+    if axis.cells <= 3u {
+        return 0u;
+    }
+    let cell = accrue_locate_f32(x, axis);
+    return select(clamp(cell, 1u, max(axis.cells, 3u) - 2u), cell + axis.cells, axis.periodic != 0u) - 1u;
+}
+
+// Starts a walk over the particles in the cell of `position` and in the cells that touch it.
+fn accrue_around(position: accrue_Point) -> accrue_Walk {
+    let corner = vec3(
+        accrue_block_start(position.x, accrue_X),
+        accrue_block_start(position.y, accrue_Y),
+        accrue_block_start(position[accrue_DIMENSIONS - 1u], accrue_Z),
+    );
+    return accrue_Walk(0u, corner, 0u, 0u, 0u);
+}
+
+// Moves `walk.id` to the next particle, or gives false once each has had its turn.
+fn accrue_next(walk: ptr<function, accrue_Walk>) -> bool {
+    while (*walk).slot == (*walk).end && (*walk).cells_done < accrue_BLOCK.x * accrue_BLOCK.y * accrue_BLOCK.z {
+        let within = vec3((*walk).cells_done) / vec3(accrue_BLOCK.y * accrue_BLOCK.z, accrue_BLOCK.z, 1u) % accrue_BLOCK;
+        let at = ((*walk).corner + within) % accrue_SHAPE;
+        let cell = (at.x * accrue_SHAPE.y + at.y) * accrue_SHAPE.z + at.z;
+        (*walk).slot = accrue_offsets[cell];
+        (*walk).end = accrue_offsets[cell + 1u];
+        (*walk).cells_done++;
+    }
+    if (*walk).slot == (*walk).end {
+        return false;
+    }
+    (*walk).id = accrue_ids[(*walk).slot];
+    (*walk).slot++;
+    return true;
+}
+
+// The vector from `start` to the nearest periodic image of `end`, in ordinary float arithmetic.
+fn accrue_separation(start: accrue_Point, end: accrue_Point) -> accrue_Point {
+    let difference = end - start;
+    return difference - accrue_PERIODS * round(difference / accrue_LENGTHS);
+}

@@ -1,0 +1,27 @@
+// A round of the sort, second stage: turns a digit's counts into the number in all earlier tiles.
+
+@group(0) @binding(1) var<storage, read_write> table: array<u32>;
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    let digit = group_number(id, grid);
+    if digit >= params.digits {
+        return;
+    }
+    let tiles_each = (params.tiles + THREADS - 1u) / THREADS;
+    let first = thread * tiles_each;
+    let end = min(first + tiles_each, params.tiles);
+    var own = 0u;
+    for (var tile = first; tile < end; tile++) {
+        own += table[table_entry(digit, tile)];
+    }
+    var sum = sum_before(thread, own);
+    for (var tile = first; tile < end; tile++) {
+        let count = table[table_entry(digit, tile)];
+        table[table_entry(digit, tile)] = sum;
+        sum += count;
+    }
+    if thread == THREADS - 1u {
+        table[digit] = sum;
+    }
+}

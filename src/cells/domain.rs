@@ -1,0 +1,89 @@
+//! The box that particles are in.
+
+use crate::error::{check_length, check_limit, invalid};
+use crate::{Dtype, Result};
+
+/// The most particles in a list.
+const MOST_PARTICLES: u64 = 1 << 30;
+
+/// A box of two or three dimensions. It is checked where it is used.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Domain {
+    pub(super) lengths: Vec<f64>,
+    pub(super) origin: Vec<f64>,
+    pub(super) periodic: Vec<bool>,
+}
+
+impl Domain {
+    /// A box from zero to `lengths` that repeats along every axis.
+    pub fn periodic(lengths: &[f64]) -> Self {
+        Self { lengths: lengths.to_vec(), origin: vec![0.0; lengths.len()], periodic: vec![true; lengths.len()] }
+    }
+
+    /// A box from zero to `lengths` that does not repeat. A particle outside it counts to the
+    /// nearest cell, so its neighbours are still found.
+    pub fn open(lengths: &[f64]) -> Self {
+        Self::periodic(lengths).periodic_axes(&vec![false; lengths.len()])
+    }
+
+    /// Moves the box's lowest corner to `origin`.
+    pub fn origin(self, origin: &[f64]) -> Self {
+        Self { origin: origin.to_vec(), ..self }
+    }
+
+    /// Says for each axis whether the box repeats along it.
+    pub fn periodic_axes(self, periodic: &[bool]) -> Self {
+        Self { periodic: periodic.to_vec(), ..self }
+    }
+
+    pub(super) fn dimensions(&self) -> usize {
+        self.lengths.len()
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let dimensions = self.dimensions() as u64;
+        if !(2..=3).contains(&dimensions) {
+            return invalid(format!("a box needs 2 or 3 lengths, not {dimensions}"));
+        }
+        check_length("the box's origin", self.origin.len() as u64, dimensions)?;
+        check_length("the box's periodic axes", self.periodic.len() as u64, dimensions)?;
+        if let Some(length) = self.lengths.iter().find(|length| !(1e-36..=1e36).contains(*length)) {
+            return invalid(format!("a box cannot have the length {length:?}; use lengths from 1e-36 to 1e36"));
+        }
+        if !self.origin.iter().all(|x| x.is_finite()) {
+            return invalid(format!("the box's origin {:?} is not finite; use finite numbers", self.origin));
+        }
+        Ok(())
+    }
+
+    /// How many particles `len` numbers hold, if their positions start `stride` numbers apart.
+    pub(super) fn particles(&self, dtype: Dtype, len: u64, stride: u64) -> Result<u32> {
+        let dimensions = self.dimensions() as u64;
+        if !matches!(dtype, Dtype::F32 | Dtype::F64) {
+            return invalid(format!("positions cannot be {dtype}; convert them to f32 or f64"));
+        }
+        if stride < dimensions {
+            return invalid(format!("a stride of {stride} is too short for {dimensions} coordinates; raise it"));
+        }
+        if (1..dimensions).contains(&(len % stride)) {
+            return invalid(format!(
+                "{len} numbers end in the middle of a position of {dimensions} coordinates; check the length and \
+                 the box's dimensions"
+            ));
+        }
+        check_particles(len.div_ceil(stride))
+    }
+}
+
+pub(super) fn check_particles(particles: u64) -> Result<u32> {
+    check_limit("the number of particles", particles, MOST_PARTICLES)?;
+    Ok(particles as u32)
+}
+
+pub(super) fn check_cutoff(cutoff: f64) -> Result<()> {
+    if !(1e-100..=1e100).contains(&cutoff) {
+        return invalid(format!("the cutoff cannot be {cutoff:?}; use a positive distance, from 1e-100 to 1e100"));
+    }
+    Ok(())
+}

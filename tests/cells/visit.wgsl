@@ -1,0 +1,13 @@
+// Counts how often each of 256 particles meets each other one within a distance of 1.
+
+@group(0) @binding(0) var<storage, read> positions: array<near_Point>;
+@group(0) @binding(1) var<storage, read_write> met: array<u32>;
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    var walk = near_around(positions[id.x]);
+    while near_next(&walk) {
+        let apart = near_separation(positions[id.x], positions[walk.id]);
+        met[id.x * 256u + walk.id] += u32(dot(apart, apart) <= 1.0);
+    }
+}
