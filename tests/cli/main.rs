@@ -1,5 +1,10 @@
 //! The command, run as users run it.
 
 mod adapters;
+mod compare;
+mod files;
+mod merge;
+mod scatter;
 #[allow(dead_code)]
 mod support;
+mod wgsl;

@@ -2,14 +2,22 @@
 
 mod adapters;
 mod check;
+mod compare;
 #[allow(dead_code)]
 mod device;
+mod flags;
+mod input;
+mod merge;
 #[allow(dead_code, unused_imports)]
 mod npy;
 #[allow(dead_code)]
 mod output;
+mod results;
+mod scatter;
+mod state_file;
 #[allow(dead_code)]
 mod terminal;
+mod wgsl;
 
 use std::process::ExitCode;
 
@@ -29,6 +37,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Sum the rows of a .npy file into bins, or take their mean, min, max or count
+    Scatter(scatter::Args),
+    /// Add saved states into the result that one run would give
+    Merge(merge::Args),
+    /// Run every method, and compare their time, accuracy and repeatability
+    Compare(compare::Args),
+    /// Print the WGSL of an accumulator for your own shader
+    Wgsl(wgsl::Args),
     /// List the GPU adapters and the atomics that each has
     Adapters,
     /// Compare every method and route on an adapter with the CPU twin
@@ -38,6 +54,10 @@ enum Command {
 fn run(Cli { adapter, command }: Cli) -> anyhow::Result<()> {
     let adapter = adapter.as_deref();
     match command {
+        Command::Scatter(args) => scatter::run(&args, adapter),
+        Command::Merge(args) => merge::run(&args),
+        Command::Compare(args) => compare::run(&args, adapter),
+        Command::Wgsl(args) => wgsl::run(&args),
         Command::Adapters => adapters::run(adapter),
         Command::Check(args) => check::run(&args, adapter),
     }

@@ -40,3 +40,9 @@ pub fn table(titles: &[&str]) -> Table {
     table.load_style(presets::ASCII_MARKDOWN).set_header(titles);
     table
 }
+
+/// As [`progress`], for one long step.
+pub fn spinner(label: &str) -> ProgressBar {
+    progress(label, 1)
+        .with_style(ProgressStyle::with_template("{msg} {spinner} {elapsed}").expect("the template is valid"))
+}

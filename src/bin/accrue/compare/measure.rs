@@ -1,0 +1,117 @@
+//! How long a method takes, and how near it comes.
+
+use std::time::{Duration, Instant};
+
+use accrue::wgpu::Buffer;
+use accrue::{Engine, Gpu, Method, Output, Result, Scatter, Span, Stopwatch, Value};
+
+use super::workload::Workload;
+use crate::npy::Element;
+
+const MOST_SAMPLES: u32 = 100;
+
+/// About how long the samples of one method take together.
+const PATIENCE: Duration = Duration::from_millis(250);
+
+/// A device may allow buffers larger than its memory, so no more than this is kept on it.
+const RESIDENT_BYTES: u64 = 1 << 30;
+
+/// Times every method of a workload in the same way.
+pub struct Clock<'a, T> {
+    engine: &'a Engine,
+    workload: &'a Workload<T>,
+    /// Or why timestamps cannot be used.
+    resident: Result<Resident<'a>, &'static str>,
+}
+
+/// A workload that stays on the GPU.
+struct Resident<'a> {
+    gpu: &'a Gpu,
+    stopwatch: Stopwatch,
+    indices: Buffer,
+    values: Buffer,
+    sums: Buffer,
+}
+
+impl<'a> Resident<'a> {
+    fn new<T: Value>(engine: &'a Engine, workload: &Workload<T>) -> Result<Self, &'static str> {
+        let too_large = ", with transfers, since the data is too large to stay on the GPU";
+        let gpu = engine.gpu().ok_or("")?;
+        let stopwatch = Stopwatch::new(gpu).map_err(|_| ", with transfers, since this adapter has no timestamps")?;
+        let cells = workload.bins * workload.width;
+        let bytes = [size_of_val(&workload.indices[..]), size_of_val(&workload.values[..]), cells * size_of::<T>()];
+        if bytes.iter().sum::<usize>() as u64 > RESIDENT_BYTES {
+            return Err(too_large);
+        }
+        let upload = || -> Result<_> {
+            let (indices, values) = (gpu.upload(&workload.indices)?, gpu.upload(&workload.values)?);
+            Ok(Self { gpu, stopwatch, indices, values, sums: gpu.upload(&vec![T::zeroed(); cells])? })
+        };
+        upload().map_err(|_| too_large)
+    }
+}
+
+impl<'a, T: Value> Clock<'a, T> {
+    pub fn new(engine: &'a Engine, workload: &'a Workload<T>) -> Self {
+        Self { engine, workload, resident: Resident::new(engine, workload) }
+    }
+
+    pub fn description(&self) -> String {
+        match self.resident {
+            Ok(_) => "the median by GPU timestamps, with the data already on the GPU".into(),
+            Err(reason) => format!("the median in wall time{reason}"),
+        }
+    }
+
+    /// The method's shaders should have been compiled by an earlier run.
+    pub fn median(&self, method: Method) -> Result<Duration> {
+        let workload = self.workload;
+        let Ok(Resident { gpu, stopwatch, indices, values, sums }) = &self.resident else {
+            let time = |_| {
+                let start = Instant::now();
+                workload.sums(self.engine, method).map(|_| start.elapsed())
+            };
+            return median(|count| (0..count).map(time).collect());
+        };
+        let indices = Span::of::<u32>(indices, workload.indices.len());
+        let values = Span::of::<T>(values, workload.values.len());
+        let sums = Output::overwrite(Span::of::<T>(sums, workload.bins * workload.width));
+        let scatter = Scatter::new(gpu, &workload.options.method(method))?;
+        median(|count| stopwatch.samples(count, |encoder| scatter.record(encoder, indices, values, sums)))
+    }
+}
+
+/// One sample tells how many more there is time for.
+fn median(sample: impl Fn(u32) -> Result<Vec<Duration>>) -> Result<Duration> {
+    let mut samples = sample(1)?;
+    let count = (PATIENCE.div_duration_f64(samples[0]) as u32).min(MOST_SAMPLES);
+    if count > 0 {
+        samples.extend(sample(count)?);
+    }
+    samples.sort();
+    Ok(samples[(samples.len() - 1) / 2])
+}
+
+pub struct Accuracy {
+    pub wrong: usize,
+    /// Infinite if a wrong number, or the right one, is not finite.
+    pub worst_error: f64,
+}
+
+impl Accuracy {
+    pub fn of<T: Value>(found: &[T], expected: &[T]) -> Self {
+        let element = Element::of::<T>();
+        let mut accuracy = Self { wrong: 0, worst_error: 0.0 };
+        for pair in found.iter().zip(expected) {
+            let bytes = [pair.0, pair.1].map(bytemuck::bytes_of);
+            let [found, expected] = bytes.map(|bytes| element.float(bytes));
+            let is_same_float = element.is_float() && (found == expected || (found.is_nan() && expected.is_nan()));
+            if bytes[0] != bytes[1] && !is_same_float {
+                let error = (found - expected).abs();
+                accuracy.wrong += 1;
+                accuracy.worst_error = accuracy.worst_error.max(if error.is_nan() { f64::INFINITY } else { error });
+            }
+        }
+        accuracy
+    }
+}

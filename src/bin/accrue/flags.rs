@@ -1,0 +1,84 @@
+//! Flags that several subcommands share.
+
+use accrue::{Fixed, Method, OutOfRange};
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum MethodName {
+    /// The true sum, rounded once; the same bits everywhere
+    Exact,
+    /// Each value rounded to a step, then summed exactly; the same bits everywhere
+    Fixed,
+    /// Ordinary float32 adds, by native atomics where there are any
+    Float,
+    /// Ordinary float32 adds by compare-and-swap
+    Cas,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum FixedBits {
+    #[value(name = "32")]
+    Narrow,
+    #[value(name = "64")]
+    Wide,
+}
+
+#[derive(clap::Args)]
+pub struct MethodFlags {
+    /// How floats are summed
+    #[arg(long, value_enum, default_value = "exact", ignore_case = true)]
+    method: MethodName,
+
+    /// The step of --method fixed
+    #[arg(long, allow_negative_numbers = true)]
+    pub step: Option<f64>,
+
+    /// The bits of a total under --method fixed [default: 64]
+    #[arg(long, value_enum, value_name = "BITS")]
+    fixed_bits: Option<FixedBits>,
+}
+
+impl MethodFlags {
+    pub fn method(&self) -> Result<Method> {
+        ensure!(
+            self.method == MethodName::Fixed || (self.step.is_none() && self.fixed_bits.is_none()),
+            "--step and --fixed-bits belong to fixed point; add --method fixed"
+        );
+        let fixed = if self.fixed_bits == Some(FixedBits::Narrow) { Fixed::bits32() } else { Fixed::bits64() };
+        Ok(match self.method {
+            MethodName::Exact => Method::Exact,
+            MethodName::Fixed => Method::Fixed(self.step.map_or(fixed, |step| fixed.step(step))),
+            MethodName::Float => Method::Float,
+            MethodName::Cas => Method::Cas,
+        })
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Strays {
+    /// Stop, and name the first
+    Error,
+    /// Leave their rows out, and say how many
+    Drop,
+}
+
+#[derive(clap::Args)]
+pub struct BinFlags {
+    /// The number of bins [default: the largest index plus one]
+    #[arg(long, value_name = "M", allow_negative_numbers = true)]
+    pub bins: Option<usize>,
+
+    /// What to do about indices that are negative or past the last bin
+    #[arg(long, value_enum, default_value = "error", value_name = "ACTION", ignore_case = true)]
+    out_of_range: Strays,
+}
+
+impl BinFlags {
+    pub fn out_of_range(&self) -> OutOfRange {
+        match self.out_of_range {
+            Strays::Error => OutOfRange::Error,
+            Strays::Drop => OutOfRange::Drop,
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! `accrue merge`: adds saved states, and rounds once. It is a single pass over the totals, so it
+//! runs on the CPU and needs no adapter.
+
+use std::path::PathBuf;
+
+use accrue::{Engine, Error, State};
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::input::with_type;
+use crate::output::OutputFile;
+use crate::results::ResultFlags;
+use crate::state_file::{self, Form};
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files from --save-state; their rows count in this order
+    #[arg(value_name = "STATE", required = true)]
+    states: Vec<PathBuf>,
+
+    #[command(flatten)]
+    result: ResultFlags,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    // A running total may replace the state that it continues.
+    let saved = args.result.save_state.as_ref().map(OutputFile::new).transpose()?;
+    let is_kept = |path: &&PathBuf| !saved.as_ref().is_some_and(|saved| saved.replaces(path));
+    let files = args.result.open(&args.states.iter().filter(is_kept).map(PathBuf::as_path).collect::<Vec<_>>())?;
+
+    let (form, state) = merge(&args.states)?;
+    let options = state.options();
+    ensure!(
+        args.result.positions.is_none() || options == options.positions(true),
+        "{} holds {state}, with no positions; save each part of a min or max with --positions",
+        args.states[0].display()
+    );
+    let (options, bins, rows) = (options.wrapping(args.result.wrapping), state.bins(), state.rows());
+    let results = files.prepare(form, state.op(), &options, bins)?;
+    let status = with_type!(state.dtype(), T => {
+        let mut totals = Engine::cpu().accumulator::<T>(bins, &options)?;
+        totals.merge(&state)?;
+        results.write(&totals, || Ok(state))?
+    });
+    if status.dropped() > 0 {
+        terminal::note(format_args!("the parts dropped {} of {rows} rows as out of range", status.dropped()));
+    }
+    results.report_step(rows);
+    Ok(())
+}
+
+fn merge(paths: &[PathBuf]) -> Result<(Form, State)> {
+    let bar = terminal::progress("merging", paths.len() as u64);
+    let (form, mut total) = state_file::read(&paths[0])?;
+    for path in &paths[1..] {
+        bar.inc(1);
+        let (other_form, other) = state_file::read(path)?;
+        let (first, name) = (paths[0].display(), path.display());
+        match total.merge(&other) {
+            Err(Error::StateMismatch { ours, theirs, .. }) => bail!(
+                "{name} does not match {first}: it holds {theirs}, not {ours}; save every part with the same --bins, \
+                 --op, --method, --step and type of values"
+            ),
+            merged => merged.with_context(|| format!("cannot merge {name}"))?,
+        }
+        ensure!(
+            other_form == form,
+            "{name} does not match {first}: its values were {other_form}, not {form}; save the parts' values alike"
+        );
+    }
+    Ok((form, total))
+}

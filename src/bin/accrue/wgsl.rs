@@ -1,0 +1,64 @@
+//! `accrue wgsl`: the drop-in accumulator's source, for hosts that are not written in Rust.
+
+use accrue::{DropInOptions, Method};
+use anyhow::{Result, ensure};
+
+use crate::flags::MethodFlags;
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    method: MethodFlags,
+
+    /// Sum 32-bit integers instead of floats
+    #[arg(long, conflicts_with_all = ["method", "range"])]
+    integer: bool,
+
+    /// Promise that each value is zero or has a magnitude in this range, which shrinks an exact sum
+    #[arg(long, num_args = 2, value_names = ["SMALLEST", "LARGEST"], allow_negative_numbers = true, action = clap::ArgAction::Set)]
+    range: Option<Vec<f32>>,
+
+    /// What every identifier starts with: `heat` gives `heat_add`
+    #[arg(long, default_value = "accrue", value_parser = identifier)]
+    name: String,
+
+    /// The bind group of the buffer
+    #[arg(long, default_value_t = 0)]
+    group: u32,
+
+    /// The binding of the buffer
+    #[arg(long, default_value_t = 0)]
+    binding: u32,
+
+    /// The bins that `add_in_workgroup` holds in workgroup memory [default: 64]
+    #[arg(long)]
+    slots: Option<u32>,
+}
+
+fn identifier(name: &str) -> Result<String, &'static str> {
+    let is_valid = name.starts_with(|first: char| first.is_ascii_alphabetic())
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    is_valid.then(|| name.to_owned()).ok_or("use ASCII letters, digits and underscores, starting with a letter")
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let method = args.method.method()?;
+    ensure!(
+        !matches!(method, Method::Fixed(_)) || args.method.step.is_some(),
+        "a shader cannot see its data in advance; give --method fixed a --step"
+    );
+    let mut options = if args.integer { DropInOptions::new().integer() } else { DropInOptions::new().method(method) };
+    if let Some(&[smallest, largest]) = args.range.as_deref() {
+        ensure!(method == Method::Exact, "only the exact method has a --range; leave it out");
+        options = options.range(smallest, largest);
+    }
+    if let Some(slots) = args.slots {
+        options = options.workgroup_slots(slots);
+    }
+    let (bytes, source) = (options.bytes_per_bin()?, options.wgsl(&args.name, args.group, args.binding)?);
+    terminal::print(format_args!(
+        "// Buffer size in bytes: 256 + {bytes} * bins (bins * width if you add vectors). All zeros is empty.\n\n{}",
+        source.trim_end()
+    ))
+}
