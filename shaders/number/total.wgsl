@@ -26,13 +26,14 @@ struct accrue_Total {
 
 // Takes a limb that is already a digit, when there is no extra term.
 fn accrue_push_digit(total: ptr<function, accrue_Total>, digit: u32) {
-    let leaving = (*total).recent.top[accrue_DIGITS - 1u];
-    (*total).recent.below = select(leaving, (*total).recent.below, leaving == 0u);
-    // Mesa 22's GL compiler gets this wrong as a loop that counts down and shifts in place.
+    const LAST = accrue_DIGITS - 1u;
     let before = (*total).recent.top;
-    for (var place = 1u; place < accrue_DIGITS; place++) {
-        (*total).recent.top[place] = before[place - 1u];
-    }
+    (*total).recent.below = select(before[LAST], (*total).recent.below, before[LAST] == 0u);
+    // Written out for up to five digits: FXC refuses a loop here, and Mesa 22's GL miscompiles one.
+    (*total).recent.top[LAST] = before[LAST - 1u];
+    (*total).recent.top[min(3u, LAST)] = before[min(3u, LAST) - 1u];
+    (*total).recent.top[min(2u, LAST)] = before[min(2u, LAST) - 1u];
+    (*total).recent.top[1] = before[0];
     (*total).recent.top[0] = digit;
     (*total).recent.limb += 1;
     if digit != 0u {
