@@ -22,6 +22,7 @@ mod accumulator;
 pub mod cells;
 pub mod check;
 mod cpu;
+pub mod density;
 mod drop_in;
 mod dtype;
 mod engine;

@@ -9,4 +9,5 @@ mod state;
 pub use fixed::Fixed;
 pub(crate) use fixed::Step;
 pub(crate) use layout::{Finish, Kind, Layout};
+pub(crate) use shaders::declare_type;
 pub use state::State;

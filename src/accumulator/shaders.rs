@@ -4,7 +4,7 @@ use super::{Finish, Kind, Layout};
 use crate::gpu::{Source, wgsl};
 use crate::{Dtype, Op};
 
-fn declare_type(source: &mut Source, name: &str, dtype: Dtype) {
+pub(crate) fn declare_type(source: &mut Source, name: &str, dtype: Dtype) {
     let (bits, fraction, has_sign) = (dtype.bits(), dtype.fraction(), dtype.has_sign());
     source.constant(name, format_args!("accrue_Type({bits}u, {fraction}u, {has_sign})"));
 }

@@ -2,6 +2,7 @@
 
 mod adapters;
 mod compare;
+mod density;
 mod files;
 mod merge;
 mod scatter;

@@ -3,6 +3,7 @@
 mod adapters;
 mod check;
 mod compare;
+mod density;
 #[allow(dead_code)]
 mod device;
 mod flags;
@@ -45,6 +46,8 @@ enum Command {
     Compare(compare::Args),
     /// Print the WGSL of an accumulator for your own shader
     Wgsl(wgsl::Args),
+    /// Bin points into a histogram or a density estimate, as an array or a heat map
+    Density(density::Args),
     /// List the GPU adapters and the atomics that each has
     Adapters,
     /// Compare every method and route on an adapter with the CPU twin
@@ -58,6 +61,7 @@ fn run(Cli { adapter, command }: Cli) -> anyhow::Result<()> {
         Command::Merge(args) => merge::run(&args),
         Command::Compare(args) => compare::run(&args, adapter),
         Command::Wgsl(args) => wgsl::run(&args),
+        Command::Density(args) => density::run(&args, adapter),
         Command::Adapters => adapters::run(adapter),
         Command::Check(args) => check::run(&args, adapter),
     }

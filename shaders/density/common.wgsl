@@ -1,0 +1,40 @@
+// What the density kernels share. src/density/ has the twin of each, and explains the scheme.
+
+// The whole of a weight, in the units of a fraction of it.
+const WHOLE = 0x80000000u;
+
+fn thread_number(id: vec3<u32>, grid: vec3<u32>, thread: u32) -> u32 {
+    return (id.z * grid.x + id.x) * THREADS + thread;
+}
+
+fn wide_product(a: u32, b: u32) -> vec2<u32> {
+    let low = (a & 0xffffu) * (b & 0xffffu);
+    let middle = (a >> 16u) * (b & 0xffffu) + (low >> 16u);
+    let other = (a & 0xffffu) * (b >> 16u) + (middle & 0xffffu);
+    return vec2(a * b, (a >> 16u) * (b >> 16u) + (middle >> 16u) + (other >> 16u));
+}
+
+fn minus(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
+    return vec2(a.x - b.x, a.y - b.y - u32(a.x < b.x));
+}
+
+// A two's complement number over 2^count, rounded down.
+fn shift_down(a: vec2<u32>, count: u32) -> vec2<u32> {
+    let extension = vec2(accrue_extension(a.y));
+    return accrue_shift_right(a ^ extension, min(count, 63u)) ^ extension;
+}
+
+// amount · fraction / WHOLE, to nearest.
+fn portion(amount: vec2<u32>, fraction: u32) -> vec2<u32> {
+    let low = accrue_plus(wide_product(amount.x, fraction), vec2(WHOLE / 2u, 0u));
+    return accrue_plus(accrue_shift_left(wide_product(amount.y, fraction), 1u), accrue_shift_right(low, 31u));
+}
+
+// A loaded number, given that a single word was repeated to make two.
+fn words_of(loaded: vec2<u32>, kind: accrue_Type) -> vec2<u32> {
+    return vec2(loaded.x, select(0u, loaded.y, kind.bits == 64u));
+}
+
+fn signed_magnitude(number: accrue_Number) -> vec2<u32> {
+    return select(number.magnitude, accrue_negate(number.magnitude), number.negative);
+}

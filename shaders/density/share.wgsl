@@ -1,0 +1,180 @@
+// For each point and each class of a pass, writes the one cell of that class which the point
+// reaches and its share of the weight, as an index and a value for a scatter.
+
+struct Stencil {
+    // How far the kernel reaches to either side, in cells: a fraction and a whole number.
+    reach: vec2<u32>,
+    // These take a distance from the stencil's start to a place in the Gaussian's table.
+    table_shift: u32,
+    table_scale: u32,
+    // Cells before the range's first.
+    margin: u32,
+    unused: u32,
+    unused_too: vec2<u32>,
+}
+
+struct Params {
+    rulers: array<Ruler, 3>,
+    stencils: array<Stencil, 3>,
+    colourings: array<Colouring, 3>,
+    points: u32,
+    first_class: u32,
+    classes: u32,
+    // Whether indices are cells of the whole grid rather than places within the pass.
+    direct: u32,
+    // Numbers between the start of a binding and the data.
+    coordinate_skip: u32,
+    weight_skip: u32,
+    index_skip: u32,
+    share_skip: u32,
+}
+
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<storage, read> tables: array<u32>;
+@group(0) @binding(2) var<storage, read> coordinates: array<CoordinateBits>;
+@group(0) @binding(3) var<storage, read> weights: array<WeightBits>;
+@group(0) @binding(4) var<storage, read_write> indices: array<u32>;
+@group(0) @binding(5) var<storage, read_write> shares: array<u32>;
+@group(0) @binding(6) var<storage, read_write> left_out: array<atomic<u32>, 2>;
+
+var<workgroup> left_out_here: array<atomic<u32>, 2>;
+
+const NOWHERE = 0xffffffffu;
+const OUTSIDE = 0u;
+const NON_FINITE = 1u;
+
+// A point's share, narrowed down one axis after another.
+struct Share {
+    amount: vec2<u32>,
+    index: u32,
+    reached: bool,
+    inside: bool,
+    finite: bool,
+}
+
+// The fraction of the weight that lies before boundary `tap` of a stencil that starts at `start`.
+fn fraction_before(stencil: Stencil, taps: u32, start: vec2<u32>, tap: u32) -> u32 {
+    if tap == 0u || tap == taps {
+        return select(WHOLE, 0u, tap == 0u);
+    }
+    if !GAUSSIAN {
+        return WHOLE - (start.x >> 1u);
+    }
+    let distance = (tap << 28u) - (start.x >> 4u);
+    if distance >= accrue_shift_right(stencil.reach, 3u).x {
+        return WHOLE;
+    }
+    let place = wide_product(distance << stencil.table_shift, stencil.table_scale).y;
+    let below = tables[place >> 20u];
+    return below + wide_product(tables[(place >> 20u) + 1u] - below, place << 12u).y;
+}
+
+// Wraps a cell of a periodic axis, and otherwise moves it to the nearest that exists.
+fn bring_in(cell: i32, cells: u32) -> u32 {
+    if PERIODIC && u32(cell) >= cells {
+        return (u32(cell) + 8u * cells) % cells;
+    }
+    return u32(clamp(cell, 0, i32(cells) - 1));
+}
+
+fn narrow(before: Share, point: u32, axis: u32, taps: u32, period: u32, colour: u32) -> Share {
+    let ruler = params.rulers[axis];
+    let stencil = params.stencils[axis];
+    let colouring = params.colourings[axis];
+    let bits = words_of(vec2(coordinates[params.coordinate_skip + point * DIMENSIONS + axis]), COORDINATE);
+    let number = accrue_decode_float(bits, COORDINATE);
+    let inside = is_inside(ruler, key_of(bits));
+    var ticks = ticks_inside(ruler, number);
+    if PERIODIC && !inside {
+        ticks = ticks_wrapped(ruler, number);
+    }
+    let position = position_of(ruler, ticks);
+
+    var share = before;
+    share.finite = share.finite && number.flags == 0u;
+    share.inside = share.inside && (inside || PERIODIC);
+    if NEAREST {
+        var bin = min(position.y, ruler.bins - 1u);
+        if inside {
+            bin = bin_by_edges(ruler, key_of(bits), bin);
+        }
+        share.index = share.index * ruler.bins + bin;
+        return share;
+    }
+
+    // Portions are rounded at the boundaries, so the shares add up to exactly the whole.
+    let start = minus(position, stencil.reach);
+    var amount = vec2(0u);
+    var found = NOWHERE;
+    for (var tap = 0u; tap < taps; tap++) {
+        let cell = i32(start.y + stencil.margin + tap);
+        let brought = bring_in(cell, colouring.cells);
+        let exists = PERIODIC || !GAUSSIAN || u32(cell) < colouring.cells;
+        if exists && colour_of(colouring, period, brought).x == colour {
+            let lower = portion(before.amount, fraction_before(stencil, taps, start, tap));
+            let upper = portion(before.amount, fraction_before(stencil, taps, start, tap + 1u));
+            amount = accrue_plus(amount, minus(upper, lower));
+            found = brought;
+        }
+    }
+    // Saying that a short amount stays short lets the compiler drop its upper word.
+    share.amount = vec2(amount.x, select(0u, amount.y, WEIGHT.bits == 64u));
+    share.reached = share.reached && found != NOWHERE;
+    let among_places = share.index * colouring.places + colour_of(colouring, period, found).y;
+    share.index = select(among_places, share.index * colouring.cells + found, params.direct != 0u);
+    return share;
+}
+
+fn write_share(point: u32, slot: u32) {
+    var bits = vec2(0x3f800000u, 0u);
+    if WEIGHTED {
+        bits = words_of(vec2(weights[params.weight_skip + point]), WEIGHT);
+    }
+    var weight = accrue_decode_float(bits, WEIGHT);
+    let colours = colours_of_class(params.first_class + slot);
+    var share = Share(weight.magnitude, select(slot, 0u, params.direct != 0u), true, true, weight.flags == 0u);
+    share = narrow(share, point, 0u, TAPS.x, PERIOD.x, colours.x);
+    if DIMENSIONS > 1u {
+        share = narrow(share, point, 1u, TAPS.y, PERIOD.y, colours.y);
+    }
+    if DIMENSIONS > 2u {
+        share = narrow(share, point, 2u, TAPS.z, PERIOD.z, colours.z);
+    }
+    let kept = share.finite && share.inside;
+    if !kept && params.first_class + slot == 0u {
+        atomicAdd(&left_out_here[select(NON_FINITE, OUTSIDE, share.finite)], 1u);
+    }
+    if !NEAREST {
+        weight.magnitude = share.amount;
+        bits = accrue_encode(weight, false, WEIGHT);
+    }
+    let pair = slot * params.points + point;
+    indices[params.index_skip + pair] = select(NOWHERE, share.index, kept && share.reached);
+    bits = select(vec2(0u), bits, kept);
+    if WEIGHT.bits == 64u {
+        shares[2u * (params.share_skip + pair)] = bits.x;
+        shares[2u * (params.share_skip + pair) + 1u] = bits.y;
+    } else {
+        shares[params.share_skip + pair] = bits.x;
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    if thread < 2u {
+        atomicStore(&left_out_here[thread], 0u);
+    }
+    workgroupBarrier();
+    let pair = thread_number(id, grid, thread);
+    if pair < params.points * params.classes {
+        var slot = 0u;
+        if params.classes > 1u {
+            slot = pair / params.points;
+        }
+        write_share(pair - slot * params.points, slot);
+    }
+    workgroupBarrier();
+    if thread < 2u && atomicLoad(&left_out_here[thread]) != 0u {
+        atomicAdd(&left_out[thread], atomicLoad(&left_out_here[thread]));
+    }
+}

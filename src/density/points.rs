@@ -1,0 +1,117 @@
+//! The input of a density, and the count of what it leaves out.
+
+use crate::error::{check_length, check_limit, invalid};
+use crate::{Dtype, Result, Value};
+
+/// A slice of numbers with its type erased.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Numbers<'a> {
+    pub dtype: Dtype,
+    pub bytes: &'a [u8],
+}
+
+impl<'a> Numbers<'a> {
+    fn of<T: Value>(numbers: &'a [T]) -> Self {
+        Self { dtype: T::DTYPE, bytes: bytemuck::cast_slice(numbers) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.bytes.len() / self.dtype.size()
+    }
+
+    /// For `f32` and `f64`, which [`Inputs::new`] insists on.
+    #[inline]
+    pub fn get(&self, at: usize) -> f64 {
+        match self.dtype {
+            Dtype::F32 => bytemuck::pod_read_unaligned::<f32>(&self.bytes[4 * at..][..4]).into(),
+            _ => bytemuck::pod_read_unaligned(&self.bytes[8 * at..][..8]),
+        }
+    }
+}
+
+/// Points in slices, optionally weighted.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Points<'a> {
+    pub(super) coordinates: Numbers<'a>,
+    pub(super) weights: Option<Numbers<'a>>,
+}
+
+impl<'a> Points<'a> {
+    /// Points of weight 1. The coordinates are `f32` or `f64`, one point after another.
+    pub fn new<T: Value>(coordinates: &'a [T]) -> Self {
+        Self { coordinates: Numbers::of(coordinates), weights: None }
+    }
+
+    /// Gives each point a weight, `f32` or `f64`.
+    pub fn weights<T: Value>(self, weights: &'a [T]) -> Self {
+        Self { weights: Some(Numbers::of(weights)), ..self }
+    }
+
+    pub(super) fn check(&self, dimensions: usize) -> Result<Inputs> {
+        let describe = |numbers: Numbers<'_>| (numbers.dtype, numbers.len() as u64);
+        Inputs::new(dimensions, describe(self.coordinates), self.weights.map(describe))
+    }
+
+    pub(super) fn weight(&self, point: usize) -> f64 {
+        self.weights.map_or(1.0, |weights| weights.get(point))
+    }
+}
+
+/// The types and number of some points, checked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Inputs {
+    pub points: u64,
+    pub coordinates: Dtype,
+    pub weights: Option<Dtype>,
+}
+
+fn check_float(what: &str, dtype: Dtype) -> Result<()> {
+    match dtype {
+        Dtype::F32 | Dtype::F64 => Ok(()),
+        _ => invalid(format!("a density's {what} must be f32 or f64, not {dtype}; convert them")),
+    }
+}
+
+impl Inputs {
+    pub fn new(dimensions: usize, (coordinates, len): (Dtype, u64), weights: Option<(Dtype, u64)>) -> Result<Self> {
+        check_float("coordinates", coordinates)?;
+        let points = len / dimensions as u64;
+        if points * dimensions as u64 != len {
+            return invalid(format!("{len} coordinates are no whole number of points in {dimensions} dimensions"));
+        }
+        check_limit("the number of points", points, u32::MAX.into())?;
+        if let Some((dtype, len)) = weights {
+            check_float("weights", dtype)?;
+            check_length("weights", len, points)?;
+        }
+        Ok(Self { points, coordinates, weights: weights.map(|(dtype, _)| dtype) })
+    }
+
+    /// The type of the shares that a weight is split into.
+    pub fn shares(&self) -> Dtype {
+        self.weights.unwrap_or(Dtype::F32)
+    }
+
+    pub fn check_result(&self, result: Dtype) -> Result<()> {
+        check_float("results", result)?;
+        if result.holds(self.shares()) { Ok(()) } else { invalid("f64 weights need an f64 result") }
+    }
+}
+
+/// How many points added nothing to the grid.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LeftOut {
+    /// Finite points outside the range. A periodic grid has none.
+    pub outside: u64,
+    /// Points with a coordinate or a weight that is NaN or infinite.
+    pub non_finite: u64,
+}
+
+impl LeftOut {
+    /// Decodes a copy of [`Density::left_out_buffer`](super::Density::left_out_buffer).
+    pub fn from_words([outside, non_finite]: [u32; 2]) -> Self {
+        Self { outside: outside.into(), non_finite: non_finite.into() }
+    }
+}

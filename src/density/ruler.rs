@@ -1,0 +1,94 @@
+//! Where a coordinate lies along an axis: the twin of shaders/density/locate.wgsl.
+
+use super::Grid;
+use crate::Dtype;
+use crate::cpu::Number;
+
+/// `Ruler` of shaders/density/locate.wgsl, which explains the members.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Ruler {
+    first_key: u64,
+    end_key: u64,
+    start: u64,
+    length: u64,
+    start_residue: u64,
+    cells_per_tick: u64,
+    tick: i32,
+    cell_shift: u32,
+    pub bins: u32,
+    pub first_edge: u32,
+}
+
+/// The key of the least number of type `dtype` that is not below `x`.
+pub fn key_from(x: f64, dtype: Dtype) -> u64 {
+    let bits = match x as f32 {
+        _ if dtype == Dtype::F64 => x.to_bits(),
+        short if f64::from(short) < x => u64::from(short.next_up().to_bits()) << 32,
+        short => u64::from(short.to_bits()) << 32,
+    };
+    if bits >> 63 == 1 { bits.wrapping_neg() } else { bits | 1 << 63 }
+}
+
+/// `x` in ticks of 2^`tick`, rounded down: a number, and how often to double it.
+fn in_ticks(x: f64, tick: i32) -> (i64, u32) {
+    let number = Number::decode(x.to_bits(), Dtype::F64);
+    let shift = if x == 0.0 { 0 } else { number.exponent - tick };
+    (number.signed() as i64 >> (-shift).clamp(0, 63), shift.max(0) as u32)
+}
+
+fn ticks_modulo_word(x: f64, tick: i32) -> u64 {
+    let (ticks, doublings) = in_ticks(x, tick);
+    (ticks as u64).checked_shl(doublings).unwrap_or(0)
+}
+
+fn ticks_modulo(x: f64, tick: i32, length: u64) -> u64 {
+    let (ticks, doublings) = in_ticks(x, tick);
+    let double = |residue: u128, done: u32| (residue << (doublings - done).min(64)) % u128::from(length);
+    (0..doublings).step_by(64).fold(ticks.rem_euclid(length as i64) as u128, double) as u64
+}
+
+impl Ruler {
+    pub fn new(grid: &Grid, axis: usize, coordinates: Dtype) -> Self {
+        let ([low, high], bins) = (grid.range()[axis], grid.shape()[axis] as u32);
+        let tick = libm::ilogb(high - low) - 61;
+        let start = ticks_modulo_word(low, tick);
+        let length = ticks_modulo_word(high, tick).wrapping_sub(start);
+        let cell_shift = 27 - bins.ilog2();
+        Self {
+            first_key: key_from(low, coordinates),
+            end_key: key_from(if grid.periodic() { high } else { high.next_up() }, coordinates),
+            start,
+            length,
+            start_residue: ticks_modulo(low, tick, length),
+            cells_per_tick: ((u128::from(bins) << (96 + cell_shift)) / u128::from(length)) as u64,
+            tick,
+            cell_shift,
+            bins,
+            first_edge: 0,
+        }
+    }
+
+    /// The keys of `edges`, in as many words as a coordinate has.
+    pub fn edge_words(&self, edges: &[f64], coordinates: Dtype) -> impl Iterator<Item = u32> {
+        let keys = edges[..edges.len() - 1].iter().map(move |&edge| key_from(edge, coordinates)).chain([self.end_key]);
+        keys.flat_map(move |key| [key as u32, (key >> 32) as u32].into_iter().skip(2 - coordinates.size() / 4))
+    }
+
+    /// For a finite coordinate.
+    pub fn is_inside(&self, x: f64, coordinates: Dtype) -> bool {
+        (self.first_key..self.end_key).contains(&key_from(x, coordinates))
+    }
+
+    /// In cells from the start of the range, with 32 bits of fraction. It wraps unless `inside`.
+    pub fn position(&self, x: f64, inside: bool) -> u64 {
+        let ticks = if inside {
+            ticks_modulo_word(x, self.tick).wrapping_sub(self.start)
+        } else {
+            (ticks_modulo(x, self.tick, self.length) + self.length - self.start_residue) % self.length
+        };
+        let [(high, low), (scale_high, scale_low)] =
+            [ticks, self.cells_per_tick].map(|wide| (wide >> 32, wide & u64::from(u32::MAX)));
+        (high * scale_high + ((high * scale_low) >> 32) + ((low * scale_high) >> 32) + 4) >> self.cell_shift
+    }
+}

@@ -1,0 +1,43 @@
+//! What the tests of the public API cannot see.
+
+use super::colours::Colouring;
+use super::dispatches::{Stage, program};
+use super::points::Inputs;
+use super::scheme::Scheme;
+use super::{GridOptions, Kernel};
+use crate::Dtype::{F32, F64};
+use crate::gpu::translate::translate_everywhere;
+
+#[test]
+fn no_stencil_covers_two_cells_of_one_colour() {
+    for (cells, taps, periodic) in (1..40).flat_map(|cells| (1..20).map(move |at| (cells, 1 + at / 2 % 9, at % 2 == 0)))
+    {
+        let colouring = Colouring::new(cells, taps, periodic);
+        for cell in 0..cells {
+            let (colour, place) = colouring.colour_and_place(cell);
+            assert!(colour < colouring.colours() && place < colouring.places());
+            assert_eq!(colouring.cell(colour, place), Some(cell));
+            for other in (cell + 1..cell + taps).filter(|&other| periodic || other < cells) {
+                assert!(other % cells == cell || colouring.colour_and_place(other % cells).0 != colour);
+            }
+        }
+    }
+}
+
+#[test]
+fn every_density_shader_translates() {
+    for kernel in [Kernel::Nearest, Kernel::Linear, Kernel::Gaussian] {
+        for (dimensions, periodic, dtype, weighted) in
+            [(1, false, F32, false), (2, true, F32, true), (3, true, F64, true)]
+        {
+            let options = GridOptions::new(&[7, 8, 9][..dimensions]).range(&[[0.0, 1.0]; 3][..dimensions]);
+            let options = options.kernel(kernel).periodic(periodic);
+            let grid = if kernel == Kernel::Gaussian { options.bandwidth(&[0.2]) } else { options }.build().unwrap();
+            let inputs = Inputs { points: 1, coordinates: dtype, weights: weighted.then_some(dtype) };
+            let scheme = Scheme::new(&grid, inputs, dtype).unwrap();
+            for stage in [Stage::Share, Stage::Weave, Stage::Blur] {
+                translate_everywhere(&program(&scheme, stage).source.text(), false);
+            }
+        }
+    }
+}
