@@ -6,6 +6,5 @@ mod density;
 mod files;
 mod merge;
 mod scatter;
-#[allow(dead_code)]
 mod support;
 mod wgsl;

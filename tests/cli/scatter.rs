@@ -181,3 +181,26 @@ fn streams_many_batches_in_either_order() {
         assert_eq!(scatter::<i32>(&folder, engine).numbers, expected);
     }
 }
+
+/// Only Linux counts all of a process's heap against this limit.
+#[cfg(target_os = "linux")]
+#[test]
+fn an_input_larger_than_memory_works() {
+    use std::os::unix::fs::FileExt;
+    let (rows, width, memory_kib) = (1 << 20, 24, 96 << 10);
+    let folder = Folder::new();
+    folder.save("i.npy", "|u1", &[rows], &vec![0_u8; rows]);
+    for fortran in [false, true] {
+        // 192 MiB of zeros that take no disk, with the last number set.
+        folder.save_ordered::<f64>("v.npy", "<f8", &[rows, width], fortran, &[]);
+        let file = std::fs::File::options().write(true).open(folder.path("v.npy")).unwrap();
+        let last = file.metadata().unwrap().len() + 8 * (rows * width - 1) as u64;
+        file.write_all_at(&7_f64.to_le_bytes(), last).unwrap();
+
+        let script = format!("ulimit -d {memory_kib} && exec \"$0\" scatter i.npy v.npy --adapter cpu -o out.npy");
+        let mut shell = std::process::Command::new("sh");
+        shell.current_dir(folder.path("")).args(["-c", &script, env!("CARGO_BIN_EXE_accrue")]);
+        assert!(shell.status().unwrap().success());
+        assert_eq!(folder.load::<f64>("out.npy").numbers[width - 2..], [0.0, 7.0]);
+    }
+}

@@ -4,19 +4,15 @@ mod adapters;
 mod check;
 mod compare;
 mod density;
-#[allow(dead_code)]
 mod device;
 mod flags;
 mod input;
 mod merge;
-#[allow(dead_code, unused_imports)]
 mod npy;
-#[allow(dead_code)]
 mod output;
 mod results;
 mod scatter;
 mod state_file;
-#[allow(dead_code)]
 mod terminal;
 mod wgsl;
 

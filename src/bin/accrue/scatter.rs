@@ -194,7 +194,7 @@ impl Job {
                 Some(anyhow!("{found} is not finite, which fixed point cannot hold; remove it, or use --method exact"))
             }
             Some(Error::ValueOutOfRange) => self.largest_value().and_then(|largest| find(&|value| value.abs() == largest)).map(|found| {
-                anyhow!("overflow: {found} does not fit fixed point; use a larger --step, 64 --fixed-bits, or --method exact")
+                anyhow!("overflow: {found} does not fit fixed point; use a larger --step, --fixed-bits 64, or --method exact")
             }),
             Some(Error::OutOfMemory) if self.engine.gpu().is_some() => {
                 Some(anyhow!("out of memory for {} bins; use fewer, or --adapter cpu, which needs less", self.bins))

@@ -97,11 +97,6 @@ impl Reader {
         self.converted(rows, |bytes| self.element.float(bytes))
     }
 
-    /// The whole array as `f32`, each number rounded to nearest.
-    pub fn all_f32(&self) -> Result<Vec<f32>> {
-        self.converted(0..self.rows(), |bytes| self.element.float(bytes) as f32)
-    }
-
     /// Some rows, with `convert` applied to the bytes of each number.
     pub fn converted<T>(&self, rows: Range<usize>, convert: impl Fn(&[u8]) -> T) -> Result<Vec<T>> {
         let mut numbers = Vec::new();

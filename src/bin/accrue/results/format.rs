@@ -59,7 +59,7 @@ impl Format {
         match element {
             _ if element.is_float() => {
                 anyhow!(
-                    "overflow: the total of {place} does not fit fixed point; use a larger --step or 64 --fixed-bits"
+                    "overflow: the total of {place} does not fit fixed point; use a larger --step or --fixed-bits 64"
                 )
             }
             Element::Bool => {
