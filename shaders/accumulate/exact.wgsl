@@ -1,7 +1,11 @@
 // The `exact` method, and integer sums: a value becomes the same number in limbs.
 
+fn accrue_ordinary_limit() -> u32 {
+    return select(accrue_upper_infinity(accrue_VALUE), 0xffffffffu, accrue_VALUE.fraction == 0u);
+}
+
 fn accrue_term(value: accrue_Value, unit: i32) -> accrue_Term {
-    let number = accrue_decode(value.bits, accrue_VALUE);
+    let number = accrue_decode_value(value);
     // A zero may lie below the window; its plane is then meaningless, and it adds to none.
     let bit = u32(number.exponent - unit);
     var words: vec3<u32>;

@@ -3,8 +3,10 @@
 //
 // Each kind of accumulator (limbs/, float/, extreme/) defines
 //   accrue_Term, accrue_term, accrue_merge   a value ready to add, and adding two in registers
+//   accrue_ordinary_limit                    the upper magnitude from which values need checks
 //   accrue_store                             adding to accrue_buffer.words
-//   accrue_store_local, accrue_local_term    adding to workgroup memory, and taking back out
+//   accrue_{start,continue,finish}_local     adding to workgroup memory, in three steps
+//   accrue_local_term                        taking a word back out of there
 //   accrue_result                            the finished bits, from words given by accrue_read
 
 // A value on its way to a cell.
@@ -12,6 +14,16 @@ struct accrue_Value {
     bits: vec2<u32>,
     cell: u32,
     row: u32,
+    // Whether the caller has seen that the value lies below accrue_ordinary_limit. Such a value is
+    // not checked again, which saves a third of the decoding.
+    ordinary: bool,
+}
+
+fn accrue_decode_value(value: accrue_Value) -> accrue_Number {
+    if value.ordinary && accrue_VALUE.fraction != 0u {
+        return accrue_decode_finite(value.bits, accrue_VALUE);
+    }
+    return accrue_decode(value.bits, accrue_VALUE);
 }
 
 // Which planes a memory holds: limbs, then flags of non-finite values, then the count of a mean.

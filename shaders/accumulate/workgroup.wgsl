@@ -9,6 +9,11 @@ fn accrue_clear_local(words: u32, thread: u32, threads: u32) {
     }
 }
 
+fn accrue_store_local(window: accrue_Window, slot: u32, term: accrue_Term) {
+    let seen = accrue_start_local(window, slot, true, term);
+    accrue_finish_local(window, slot, true, term, accrue_continue_local(window, slot, true, term, seen));
+}
+
 fn accrue_flush_slot(window: accrue_Window, slot: u32, cell: u32) {
     for (var plane = 0u; plane < accrue_planes(window); plane++) {
         let word = atomicLoad(&accrue_local[plane * window.stride + slot]);

@@ -45,7 +45,7 @@ fn accrue_admit(bits: u32) -> accrue_Term {
         accrue_report(select(accrue_VALUE_OUT_OF_RANGE, accrue_NON_FINITE, magnitude >= 0x7f800000u));
         kept = 0u;
     }
-    return accrue_term(accrue_Value(vec2(kept, 0u), 0u, 0u), accrue_UNIT);
+    return accrue_term(accrue_Value(vec2(kept, 0u), 0u, 0u, accrue_LARGEST < 0x7f800000u), accrue_UNIT);
 }
 
 // What an f32 is to the accumulator: its bits, or for an integer one the i32 of the same value.

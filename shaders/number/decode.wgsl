@@ -40,21 +40,35 @@ fn accrue_decode_integer(bits: vec2<u32>, kind: accrue_Type) -> accrue_Number {
     return accrue_Number(negative, select(wide, accrue_negate(wide), negative), 0, 0u);
 }
 
-fn accrue_decode_float(bits: vec2<u32>, kind: accrue_Type) -> accrue_Number {
+// The word that holds a float's sign and exponent, without the sign.
+fn accrue_upper_magnitude(bits: vec2<u32>, kind: accrue_Type) -> u32 {
+    return select(bits.x, bits.y, kind.bits == 64u) & ((1u << ((kind.bits - 1u) & 31u)) - 1u);
+}
+
+// The least upper magnitude that is not finite.
+fn accrue_upper_infinity(kind: accrue_Type) -> u32 {
+    return accrue_top_field(kind) << (kind.fraction & 31u);
+}
+
+fn accrue_decode_finite(bits: vec2<u32>, kind: accrue_Type) -> accrue_Number {
     let two_words = kind.bits == 64u;
-    let top = select(bits.x, bits.y, two_words);
-    let hidden_bit = 1u << (kind.fraction & 31u);
-    let field = (top >> (kind.fraction & 31u)) & accrue_top_field(kind);
-    let fraction = top & (hidden_bit - 1u);
-    let leading = fraction | select(hidden_bit, 0u, field == 0u);
-    var number = accrue_Number(
-        (top >> ((kind.bits - 1u) & 31u)) != 0u,
+    let upper = accrue_upper_magnitude(bits, kind);
+    let binade = max(upper >> (kind.fraction & 31u), 1u) - 1u;
+    // What is left of the exponent field is the hidden bit.
+    let leading = upper - binade * (1u << (kind.fraction & 31u));
+    return accrue_Number(
+        select(bits.x, bits.y, two_words) != upper,
         select(vec2(leading, 0u), vec2(bits.x, leading), two_words),
-        i32(max(field, 1u)) - 1 + accrue_least_exponent(kind),
+        i32(binade) + accrue_least_exponent(kind),
         0u,
     );
-    if field == accrue_top_field(kind) {
-        let is_nan = (fraction | select(0u, bits.x, two_words)) != 0u;
+}
+
+fn accrue_decode_float(bits: vec2<u32>, kind: accrue_Type) -> accrue_Number {
+    var number = accrue_decode_finite(bits, kind);
+    let upper = accrue_upper_magnitude(bits, kind);
+    if upper >= accrue_upper_infinity(kind) {
+        let is_nan = upper > accrue_upper_infinity(kind) || (kind.bits == 64u && bits.x != 0u);
         let infinity = select(accrue_PLUS_INFINITY, accrue_MINUS_INFINITY, number.negative);
         number.flags = select(infinity, accrue_NAN, is_nan);
         number.magnitude = vec2(0u);

@@ -7,10 +7,23 @@ fn deposit(cell: u32, term: accrue_Term) {
     accrue_store_cached(cell, term, salt);
 }
 
-fn visit(value: accrue_Value) {
-    if value.cell != NOWHERE {
-        offer(value.cell, accrue_term(value, accrue_UNIT));
+fn deposit_four(four: Terms) {
+    if four.live.x {
+        deposit(four.places.x, four.terms[0]);
     }
+    if four.live.y {
+        deposit(four.places.y, four.terms[1]);
+    }
+    if four.live.z {
+        deposit(four.places.z, four.terms[2]);
+    }
+    if four.live.w {
+        deposit(four.places.w, four.terms[3]);
+    }
+}
+
+fn visit(quad: Quad) {
+    offer(quad, quad.cells, accrue_UNIT);
 }
 
 @compute @workgroup_size(THREADS)

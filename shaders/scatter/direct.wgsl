@@ -1,9 +1,13 @@
 // The direct route: every value is added to the accumulator as it comes. It has no set-up, so it
 // wins on tiny inputs; a hot bin serialises it.
 
-fn visit(value: accrue_Value) {
-    if value.cell != NOWHERE {
-        accrue_store(value.cell, accrue_term(value, accrue_UNIT));
+fn visit(quad: Quad) {
+    var rest = quad;
+    for (var lane = 0u; lane < 4u; lane++) {
+        if rest.live.x {
+            accrue_store(rest.cells.x, accrue_term(value_at(rest, 0u, false), accrue_UNIT));
+        }
+        rest = turned(rest);
     }
 }
 

@@ -32,7 +32,8 @@ struct Params {
     // Whether the sample of the indices decides between merging and partitioning.
     sampled: u32,
     two: u32,
-    unused: u32,
+    // Where the slab's partitions start, when one partitioning serves several slabs.
+    first_part: u32,
 }
 
 // What earlier passes found out.

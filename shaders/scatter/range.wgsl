@@ -2,7 +2,10 @@
 
 @group(0) @binding(2) var<storage, read_write> tables: array<atomic<u32>>;
 
-var<private> own_range: vec3<u32>;
+// The extremes of three forms of the values' bits; see note_range.
+var<private> highest_raised: u32;
+var<private> lowest_raised: u32 = 0xffffffffu;
+var<private> lowest_lowered: u32 = 0xffffffffu;
 var<workgroup> group_range: array<atomic<u32>, 3>;
 
 // A barrier must come between this and share_range.
@@ -12,15 +15,28 @@ fn clear_range(thread: u32) {
     }
 }
 
+fn field_shift() -> u32 {
+    return (97u - accrue_VALUE.bits + accrue_VALUE.fraction) & 31u;
+}
+
+// With the exponent field at the top of a word, adding one to it wraps infinities and NaN around
+// to the bottom, and subtracting one from the word wraps zero around to the top.
 fn note_range(bits: vec2<u32>) {
-    let number = accrue_decode_float(bits, accrue_VALUE);
-    let bit = u32(number.exponent - accrue_least_exponent(accrue_VALUE));
-    let extent = select(vec2(bit, ~bit), vec2(0u), accrue_is_zero(number.magnitude));
-    own_range = max(own_range, vec3(extent, u32(number.flags != 0u)));
+    var word = bits.x << ((97u - accrue_VALUE.bits) & 31u);
+    if accrue_VALUE.bits == 64u {
+        word = (bits.y << 1u) | min(bits.x, 1u);
+    }
+    let raised = word + (1u << field_shift());
+    highest_raised = max(highest_raised, raised);
+    lowest_raised = min(lowest_raised, raised);
+    lowest_lowered = min(lowest_lowered, word - 1u);
 }
 
 // A barrier must come between this and publish_range.
 fn share_range() {
+    let highest = max(highest_raised >> field_shift(), 2u) - 2u;
+    let lowest = max((lowest_lowered + 1u) >> field_shift(), 1u) - 1u;
+    let own_range = vec3(highest, select(~lowest, 0u, lowest_lowered == 0xffffffffu), u32((lowest_raised >> field_shift()) == 0u));
     for (var word = 0u; word < 3u; word++) {
         if own_range[word] > atomicLoad(&group_range[word]) {
             atomicMax(&group_range[word], own_range[word]);

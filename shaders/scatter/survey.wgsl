@@ -1,7 +1,9 @@
 // A pass that only finds the range of the values. It never uses an index, so none is loaded.
 
-fn visit(value: accrue_Value) {
-    note_range(value.bits);
+fn visit(quad: Quad) {
+    for (var lane = 0u; lane < 4u; lane++) {
+        note_range(vec2(quad.low[lane], quad.high[lane]));
+    }
 }
 
 @compute @workgroup_size(THREADS)

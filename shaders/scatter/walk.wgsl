@@ -1,10 +1,10 @@
-// Walks a workgroup's span of the input four elements at a time, and hands each to the kernel's
-// `visit`. An element outside the slab comes with the cell NOWHERE.
+// Walks a workgroup's span of the input four elements at a time, and hands them to the kernel's
+// `visit`. An element outside the slab is not live, and has the cell NOWHERE.
 
 @group(0) @binding(6) var<storage, read> index_quads: array<vec4<u32>>;
 @group(0) @binding(8) var<storage, read> value_quads: array<vec4<u32>>;
 
-struct Quad {
+struct Loaded {
     indices: vec4<u32>,
     low: vec4<u32>,
     high: vec4<u32>,
@@ -13,16 +13,16 @@ struct Quad {
 var<private> dropped: u32;
 var<private> first_dropped_complement: u32;
 
-fn load_quad(first: u32, end: u32) -> Quad {
+fn load_quad(first: u32, end: u32) -> Loaded {
     // QUAD_LOADS: single 32-bit indices and values, starting at a multiple of 16 bytes.
     if QUAD_LOADS && first + 4u <= end {
         var values = vec4(1u);
         if READS_VALUES {
             values = value_quads[(params.value_skip + first) / 4u];
         }
-        return Quad(index_quads[(params.index_skip + first) / 4u], values, vec4(0u));
+        return Loaded(index_quads[(params.index_skip + first) / 4u], values, vec4(0u));
     }
-    var quad: Quad;
+    var quad: Loaded;
     if first < end {
         let elements = min(first + vec4(0u, 1u, 2u, 3u), vec4(end - 1u));
         let rows = elements / WIDTH;
@@ -37,25 +37,22 @@ fn load_quad(first: u32, end: u32) -> Quad {
     return quad;
 }
 
-fn visit_quad(quad: Quad, first: u32, end: u32) {
+fn visit_quad(quad: Loaded, first: u32, end: u32) {
     let elements = first + vec4(0u, 1u, 2u, 3u);
     let columns = elements % WIDTH;
     let rows = params.first_row + elements / WIDTH;
     let bins = quad.indices - params.first_bin;
     var cells = bins * WIDTH + columns;
-    if first + 4u > end || max(max(bins.x, bins.y), max(bins.z, bins.w)) >= params.slab_bins {
+    if first + 4u > end || largest(bins) >= params.slab_bins {
         let present = elements < vec4(end);
         cells = select(vec4(NOWHERE), cells, present & (bins < vec4(params.slab_bins)));
         let stray = present & (quad.indices >= vec4(params.bins)) & (columns == vec4(0u));
         let marks = select(vec4(0u), ~rows, stray);
         let ones = vec4<u32>(stray);
         dropped += ones.x + ones.y + ones.z + ones.w;
-        first_dropped_complement = max(first_dropped_complement, max(max(marks.x, marks.y), max(marks.z, marks.w)));
+        first_dropped_complement = max(first_dropped_complement, largest(marks));
     }
-    visit(accrue_Value(vec2(quad.low.x, quad.high.x), cells.x, rows.x));
-    visit(accrue_Value(vec2(quad.low.y, quad.high.y), cells.y, rows.y));
-    visit(accrue_Value(vec2(quad.low.z, quad.high.z), cells.z, rows.z));
-    visit(accrue_Value(vec2(quad.low.w, quad.high.w), cells.w, rows.w));
+    visit(Quad(cells != vec4(NOWHERE), cells, rows, quad.low, quad.high));
 }
 
 // Of several walks over the same span, only one may count its indices out of range.

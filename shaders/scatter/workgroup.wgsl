@@ -2,22 +2,16 @@
 // accumulator at the end. It wins whenever the bins fit, at about the cost of reading the input.
 // Cells that do not fit at once take further blocks of the grid and further sweeps.
 
-var<private> window: accrue_Window;
 var<private> first_cell: u32;
 var<private> sweep_cells: u32;
 // Spare room holds 2^copy_bits copies of each cell, so that neighbouring lanes do not collide.
 var<private> copy_bits: u32;
 var<private> own_copy: u32;
 
-fn deposit(slot: u32, term: accrue_Term) {
-    accrue_store_local(window, slot, term);
-}
-
-fn visit(value: accrue_Value) {
-    let offset = value.cell - first_cell;
-    if offset < sweep_cells {
-        offer((offset << copy_bits) + own_copy, accrue_term(value, window.unit));
-    }
+fn visit(quad: Quad) {
+    let offsets = quad.cells - first_cell;
+    let swept = Quad(offsets < vec4(sweep_cells), quad.cells, quad.rows, quad.low, quad.high);
+    offer(swept, offsets * (1u << copy_bits) + own_copy, window.unit);
 }
 
 fn fold_copies(thread: u32) {
@@ -56,7 +50,7 @@ fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec
         fold_copies(thread);
         workgroupBarrier();
         for (var offset = thread; offset < sweep_cells; offset += THREADS) {
-            accrue_flush_slot(shape, offset << copy_bits, first + offset);
+            accrue_flush_slot(shape, offset << copy_bits, id.x % PARTIAL_SUMS * params.stride + first + offset);
         }
         workgroupBarrier();
     }

@@ -1,7 +1,7 @@
 //! An accumulator on the GPU that outlives a call.
 
 use super::job::{Job, Offsets, check_inputs};
-use super::plan::most_slab_bins;
+use super::plan::{even_slab_bins, most_slab_bins};
 use super::recorder::{Buffers, Recorder};
 use super::tuning::Tuning;
 use crate::error::{invalid, zeroed};
@@ -47,8 +47,7 @@ impl BufferAccumulator {
         let outline = State::new(values, bins, options)?;
         let job = Job::new(Sizes::new(values, 0, bins), options, outline.layout)?;
         let most_bins = most_slab_bins(&job, &Tuning::new(&gpu.device().limits()))?;
-        let count = u64::from(job.bins).div_ceil(most_bins).max(1) as u32;
-        let slab_bins = job.bins.div_ceil(count).max(1);
+        let slab_bins = even_slab_bins(job.bins, most_bins);
         let slab = |_| gpu.storage("accrue accumulator", u64::from(slab_bins) * job.bin_bytes());
         let slabs = (0..job.bins.div_ceil(slab_bins).max(1)).map(slab).collect::<Result<_>>()?;
         Ok(Self { options: *options, outline, slab_bins, slabs, recorder: Recorder::new(gpu)? })

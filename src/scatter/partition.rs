@@ -1,10 +1,9 @@
 //! The geometry of the partitioned route. shaders/scatter/partitioned/tables.wgsl explains it.
 
 use super::job::Job;
-use super::tuning::{BLOCK_COLUMNS, INVOCATION_VALUES, Tuning};
-
-/// The most partitions that a split makes when there are two.
-const TWO_LEVEL_FAN_OUT: u32 = 256;
+use super::tuning::{
+    BLOCK_COLUMNS, Group, INVOCATION_VALUES, SPLIT_REGISTERS, TWO_LEVEL_FAN_OUT, TWO_LEVEL_TILE, Tuning,
+};
 
 /// Words of `tables` before the first table.
 pub const SURVEY_WORDS: u32 = 4;
@@ -14,8 +13,10 @@ pub struct Partitioning {
     /// Whether a record holds its row's number rather than its values.
     pub by_reference: bool,
     pub record_words: u32,
-    /// Records that an invocation splits.
+    /// Invocations of a split, which is also the most partitions that it makes, and the records of each.
+    pub split_threads: u32,
     pub records_each: u32,
+    pub gather: Group,
     /// Columns that a workgroup gathers.
     pub columns: u32,
     /// Whether the limbs in workgroup memory cover only the range that the values have.
@@ -35,28 +36,45 @@ impl Partitioning {
         let carried_words = job.width * layout.key_words();
         let by_reference = carried_words > 3 || layout.has_positions();
         let record_words = 1 + if by_reference { 1 } else { carried_words };
-        let columns = job.width.div_ceil(job.width.div_ceil(BLOCK_COLUMNS.min(tuning.threads)));
+        let columns = job.width.div_ceil(job.width.div_ceil(BLOCK_COLUMNS.min(tuning.compact.threads)));
 
         // Carried values are surveyed for free. Others take a pass, which is worth it only if the
         // full range leaves too few slots, or if most of the work is in the slots themselves.
-        let cramped = tuning.slots(layout.local_planes()) < 4 * columns || 4 * job.cells() > job.elements();
+        let cramped = tuning.roomy.slots(layout.local_planes()) < 4 * columns || 4 * job.cells() > job.elements();
         let surveyed = layout.flagged && (!by_reference || cramped);
         let planes = if surveyed { layout.usual_planes() } else { layout.local_planes() };
-        let fitting_bins = tuning.slots(planes) / columns;
-        let part_bits = fitting_bins.min(job.bins.div_ceil(tuning.least_parts)).max(1).ilog2();
+        let part_bits_in =
+            |group: Group| (group.slots(planes) / columns).min(job.bins.div_ceil(tuning.least_parts)).max(1).ilog2();
+        let compact_suffices = part_bits_in(tuning.compact) == part_bits_in(tuning.roomy);
+        let gather = match super::knob("GATHER", 0) {
+            0 if compact_suffices => tuning.compact,
+            1 => tuning.compact,
+            _ => tuning.roomy,
+        };
+        let part_bits = part_bits_in(gather);
 
         let part_cells = columns << part_bits;
-        let sweeps = part_cells.div_ceil(tuning.local_words / layout.local_planes());
-        let most_piece_rows = (INVOCATION_VALUES / sweeps * tuning.threads / columns).max(1);
+        let sweeps = part_cells.div_ceil(gather.words / layout.local_planes());
+        let most_piece_rows = (INVOCATION_VALUES / sweeps * gather.threads / columns).max(1);
         // A piece should hold many more values than it has cells to flush.
-        let least_piece_rows = (8 * part_cells).max(8 * tuning.threads) / columns;
+        let least_piece_rows = 8 * part_cells.max(gather.threads) / columns;
         let blocks = job.width.div_ceil(columns);
         let even_rows = job.rows.div_ceil(super::knob("PIECES", tuning.groups).div_ceil(blocks));
-        let stage_words = tuning.local_words.saturating_sub(2 * tuning.threads + 8);
+
+        // One split into many partitions needs the longest tile that it can get, or its runs are too
+        // short. Two splits into few do better with several workgroups resident.
+        let splits_once = job.bins.div_ceil(1 << part_bits) <= tuning.fan_out;
+        let split_threads =
+            super::knob("SPLIT", if splits_once { tuning.roomy.threads } else { tuning.compact.threads })
+                .min(tuning.roomy.threads);
+        let wanted = if splits_once { u32::MAX } else { TWO_LEVEL_TILE / split_threads };
+        let stageable = tuning.roomy.words.saturating_sub(2 * split_threads + 8) / split_threads;
         Self {
             by_reference,
             record_words,
-            records_each: (stage_words / record_words / tuning.threads).clamp(1, super::knob("EACH", 8)),
+            split_threads,
+            records_each: super::knob("EACH", wanted.min(SPLIT_REGISTERS / (record_words + 1))).min(stageable).max(1),
+            gather,
             columns,
             surveyed,
             part_bits,
@@ -68,7 +86,7 @@ impl Partitioning {
 
     pub fn most_slab_bins(&self, tuning: &Tuning) -> u64 {
         // A partition takes five words of `tables`; the rest is left for pieces and cursors.
-        let parts = u64::from(TWO_LEVEL_FAN_OUT.min(tuning.threads).pow(2)).min(tuning.binding / 64);
+        let parts = u64::from(TWO_LEVEL_FAN_OUT.min(tuning.compact.threads).pow(2)).min(tuning.binding / 64);
         parts << self.part_bits
     }
 
@@ -79,7 +97,7 @@ impl Partitioning {
     /// A parent has 2^this partitions. With 0, one split is enough.
     pub fn child_bits(&self, bins: u32, tuning: &Tuning) -> u32 {
         let parts = self.parts(bins);
-        if parts <= tuning.fan_out { 0 } else { parts.next_power_of_two().ilog2() / 2 }
+        if parts <= tuning.fan_out.min(self.split_threads) { 0 } else { parts.next_power_of_two().ilog2() / 2 }
     }
 
     /// Bytes of records for each row, in the output of the first split and of the second.
@@ -100,7 +118,7 @@ impl Partitioning {
     }
 
     pub fn table_words(&self, rows: u32, bins: u32, tuning: &Tuning) -> u32 {
-        let parents = self.parts(bins).min(tuning.threads);
+        let parents = self.parts(bins).min(self.split_threads);
         SURVEY_WORDS + 5 * self.parts(bins) + 2 * self.piece_limit(rows) + parents * tuning.cursor_spacing
     }
 }

@@ -34,7 +34,7 @@ pub struct Params {
     pub clear_end: u32,
     pub sampled: u32,
     pub two: u32,
-    pub unused: u32,
+    pub first_part: u32,
 }
 
 /// The kernels. Each is a file under shaders/scatter/.
@@ -88,8 +88,17 @@ impl Lister<'_> {
         (aligned..(start + count * dtype.bytes()).next_multiple_of(4), ((start - aligned) / dtype.bytes()) as u32)
     }
 
-    fn enter_slab(&mut self, slab: u32) {
+    /// Enters the bins of all of `slabs`, for the passes that partition the input.
+    fn enter_slabs(&mut self, slabs: &Range<u32>) {
         let Shape { job, slab_bins, partitioning, .. } = self.shape;
+        self.params.first_bin = slabs.start * slab_bins;
+        self.params.slab_bins = (job.bins - self.params.first_bin).min(self.shape.bins_at_once());
+        self.params.counts_dropped = u32::from(slabs.start == 0);
+        self.params.parts = partitioning.map_or(0, |split| split.parts(self.params.slab_bins));
+    }
+
+    fn enter_slab(&mut self, slab: u32) {
+        let Shape { job, slab_bins, slabs_at_once, .. } = self.shape;
         let first_bin = slab * slab_bins;
         let bins = (job.bins - first_bin).min(*slab_bins);
         let (first, count) = (u64::from(first_bin * job.width), u64::from(bins * job.width));
@@ -101,11 +110,10 @@ impl Lister<'_> {
             (self.windows.positions, self.params.position_skip) =
                 self.window(job.offsets.positions, Dtype::U32, first, count);
         }
-        self.slab = slab as usize;
+        self.slab = if job.kept_slab_bins.is_some() { slab } else { slab % slabs_at_once } as usize;
         self.params.first_bin = first_bin;
         self.params.slab_bins = bins;
-        self.params.counts_dropped = u32::from(slab == 0);
-        self.params.parts = partitioning.map_or(0, |split| split.parts(bins));
+        self.params.first_part = (slab % slabs_at_once * slab_bins) >> self.params.part_bits;
     }
 
     fn enter_chunk(&mut self, chunk: u32) {
@@ -139,11 +147,11 @@ impl Lister<'_> {
     }
 
     fn longest_span(&self) -> u32 {
-        INVOCATION_VALUES * self.shape.tuning.threads
+        INVOCATION_VALUES * self.shape.tuning.compact.threads
     }
 
     fn prepare(&mut self, words: Range<u32>, sampled: bool) {
-        let groups = (words.end - words.start).div_ceil(self.shape.tuning.threads).max(1);
+        let groups = (words.end - words.start).div_ceil(self.shape.tuning.compact.threads).max(1);
         let params = Params { clear_start: words.start, clear_end: words.end, sampled: sampled.into(), ..self.params };
         self.push(Stage::Prepare, [groups, 1], params);
     }
@@ -158,13 +166,13 @@ impl Lister<'_> {
     }
 
     fn workgroup(&mut self) {
-        let Shape { job, tuning, .. } = self.shape;
+        let (job, group) = (&self.shape.job, self.shape.group(Stage::Workgroup));
         let cells = self.params.slab_bins * job.width;
         let blocks = cells.div_ceil(self.shape.workgroup_slots()).max(1);
         let block_cells = cells.div_ceil(blocks);
-        let sweeps = block_cells.div_ceil(tuning.slots(job.layout.local_planes())).max(1);
+        let sweeps = block_cells.div_ceil(group.slots(job.layout.local_planes())).max(1);
         // A span should hold more values than the workgroup has words to clear and cells to flush.
-        let least = (8 * block_cells).max(tuning.local_words / 2);
+        let least = (8 * block_cells).max(group.words);
         self.walk(Stage::Workgroup, self.elements(), least..self.longest_span() / sweeps, blocks);
     }
 
@@ -173,41 +181,37 @@ impl Lister<'_> {
         self.walk(
             Stage::Cached { merges },
             self.elements(),
-            super::knob("CACHEMIN", 0)..super::knob("CACHESPAN", 32) * self.shape.tuning.threads,
+            super::knob("CACHEMIN", 4096)..super::knob("CACHESPAN", 32) * self.shape.tuning.compact.threads,
             1,
         );
     }
 
     fn partition(&mut self, split: &Partitioning, clears_survey: bool) {
-        let (tuning, params) = (self.shape.tuning, self.params);
+        let (counters, params) = (self.shape.group(Stage::Count).words, self.params);
         self.prepare(if clears_survey { 0 } else { SURVEY_WORDS }..SURVEY_WORDS + params.parts, self.shape.sampled());
         // With no bins there is still a block, to count the indices that are out of range.
-        let blocks = params.parts.div_ceil(tuning.local_words).max(1);
-        let counters = params.parts.min(tuning.local_words);
-        self.walk(Stage::Count, params.rows, 4 * counters..self.longest_span(), blocks);
+        let blocks = params.parts.div_ceil(counters).max(1);
+        self.walk(Stage::Count, params.rows, 4 * counters.min(params.parts)..self.longest_span(), blocks);
         self.push(Stage::Place, [params.parts.div_ceil(1 << params.child_bits), 1], params);
-        let tiles = params.rows.div_ceil(tuning.threads * split.records_each);
+        let tiles = params.rows.div_ceil(split.split_threads * split.records_each);
         self.push(Stage::Split { into_children: false }, [tiles, 1], params);
         if params.child_bits != 0 {
             self.push(Stage::Split { into_children: true }, [tiles, 1], params);
         }
     }
 
-    fn add_chunk(&mut self, clears_survey: bool) {
+    fn add_to_slab(&mut self) {
         let shape = self.shape;
-        if let Some(split) = &shape.partitioning {
-            self.partition(split, clears_survey);
-        }
         let counts_dropped = self.params.counts_dropped;
         for round in 0..shape.job.layout.rounds() {
             self.params.key_round = round;
             self.params.counts_dropped = counts_dropped & u32::from(round == 0);
             if let Some(split) = &shape.partitioning {
-                let groups = self.params.parts + split.piece_limit(self.params.rows);
+                let groups = split.parts(self.params.slab_bins) + split.piece_limit(self.params.rows);
                 self.push(Stage::Gather, [groups, shape.job.width.div_ceil(split.columns)], self.params);
             }
             match shape.route {
-                Route::Direct => self.walk(Stage::Direct, self.elements(), 0..16 * shape.tuning.threads, 1),
+                Route::Direct => self.walk(Stage::Direct, self.elements(), 0..16 * shape.tuning.compact.threads, 1),
                 Route::Workgroup => self.workgroup(),
                 Route::Partitioned if !shape.sampled() => {}
                 route => self.cached(route != Route::Cached),
@@ -231,7 +235,7 @@ pub fn list(shape: &Shape) -> Vec<Pass> {
     if let Some(split) = partitioning {
         params.span = split.piece_rows;
         params.part_bits = split.part_bits;
-        params.child_bits = split.child_bits(shape.slab_bins, tuning);
+        params.child_bits = split.child_bits(shape.bins_at_once(), tuning);
         params.piece_limit = split.piece_limit(shape.chunk_rows);
     }
     let mut lister = Lister { shape, params, slab: 0, windows: Windows::default(), passes: Vec::new() };
@@ -244,15 +248,24 @@ pub fn list(shape: &Shape) -> Vec<Pass> {
     // A pooled gather writes the results, so it must run even with no rows.
     let pooled = partitioning.is_some_and(|split| split.pooled);
     let chunks = job.rows.div_ceil(shape.chunk_rows).max(pooled.into());
-    for slab in 0..job.bins.div_ceil(shape.slab_bins).max(1) {
-        lister.enter_slab(slab);
+    let all_slabs = job.bins.div_ceil(shape.slab_bins).max(1);
+    for first in (0..all_slabs).step_by(shape.slabs_at_once as usize) {
+        let slabs = first..all_slabs.min(first + shape.slabs_at_once);
         for chunk in 0..chunks {
             lister.enter_chunk(chunk);
-            lister.add_chunk(!surveys_first);
+            lister.enter_slabs(&slabs);
+            if let Some(split) = partitioning {
+                lister.partition(split, !surveys_first);
+            }
+            for slab in slabs.clone() {
+                lister.enter_slab(slab);
+                lister.add_to_slab();
+            }
         }
-        if job.finish.is_some() {
+        for slab in slabs.filter(|_| job.finish.is_some()) {
+            lister.enter_slab(slab);
             let bins = if pooled { shape.stored_bins } else { lister.params.slab_bins };
-            lister.push(Stage::Resolve, [(bins * job.width).div_ceil(tuning.threads), 1], lister.params);
+            lister.push(Stage::Resolve, [(bins * job.width).div_ceil(tuning.compact.threads), 1], lister.params);
         }
     }
     lister.passes

@@ -2,8 +2,10 @@
 
 use super::job::Job;
 use super::partition::{Partitioning, SURVEY_WORDS};
-use super::passes::{self, Pass};
-use super::tuning::{CHUNK_ELEMENTS, DIRECT_ELEMENTS, SMALL_ACCUMULATOR_BYTES, Tuning, WORKGROUP_BLOCKS};
+use super::passes::{self, Pass, Stage};
+use super::tuning::{
+    CHUNK_ELEMENTS, DIRECT_ELEMENTS, Group, PARTIAL_SUMS, SMALL_ACCUMULATOR_BYTES, Tuning, WORKGROUP_BLOCKS,
+};
 use crate::accumulator::Kind;
 use crate::error::{check_limit, invalid};
 use crate::{Error, Result, Route};
@@ -14,9 +16,6 @@ const MOST_ROUNDS: u64 = 8192;
 /// How many times over a forced workgroup route may read its input.
 const MOST_FORCED_BLOCKS: u64 = 256;
 
-/// Sizes in bytes of the scratch buffers: tables, accumulator, and records of the two splits.
-pub type ScratchSizes = [u64; 4];
-
 /// How a job is cut up and run.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
@@ -24,7 +23,10 @@ pub struct Shape {
     pub tuning: Tuning,
     pub route: Route,
     pub partitioning: Option<Partitioning>,
+    /// Bins in one buffer of the accumulator, or of a pooled job in one binding of the result.
     pub slab_bins: u32,
+    /// Slabs that one partitioning of the input serves.
+    pub slabs_at_once: u32,
     pub chunk_rows: u32,
     /// Bins that the accumulator has room for.
     pub stored_bins: u32,
@@ -73,14 +75,25 @@ impl Plan {
 }
 
 impl Shape {
-    pub fn scratch(&self) -> ScratchSizes {
-        let (rows, bins) = (self.chunk_rows, self.slab_bins);
+    /// The bins that one pass over the input serves.
+    pub fn bins_at_once(&self) -> u32 {
+        self.slab_bins.saturating_mul(self.slabs_at_once).min(self.job.bins.max(1))
+    }
+
+    /// Sizes in bytes of the scratch buffers: the tables, the records of the two splits, and then
+    /// the slabs of the accumulator.
+    pub fn scratch(&self) -> Vec<u64> {
+        let (rows, bins) = (self.chunk_rows, self.bins_at_once());
         let table_words = self.partitioning.map_or(SURVEY_WORDS, |split| split.table_words(rows, bins, &self.tuning));
         let [first, second] = self.partitioning.map_or([0; 2], |split| split.record_bytes(bins, &self.tuning));
-        let stored_bins = if self.job.kept_slab_bins.is_some() { 0 } else { u64::from(self.stored_bins) };
+        let slabs = if self.job.kept_slab_bins.is_some() { 0 } else { self.slabs_at_once as usize };
+        let slabs = std::iter::repeat_n(u64::from(self.stored_bins) * self.job.bin_bytes(), slabs);
         let rows = u64::from(rows);
-        [4 * u64::from(table_words), stored_bins * self.job.bin_bytes(), rows * first, rows * second]
+        [4 * u64::from(table_words), rows * first, rows * second]
+            .into_iter()
+            .chain(slabs)
             .map(|bytes| bytes.max(16))
+            .collect()
     }
 
     /// Whether the limbs in workgroup memory cover only the range that the values have.
@@ -94,7 +107,21 @@ impl Shape {
     /// Whether a sample of the indices may choose merging instead of partitioning.
     pub fn sampled(&self) -> bool {
         let job = &self.job;
-        job.options.route == Route::Auto && job.width == 1 && self.partitioning.is_some_and(|split| !split.pooled)
+        let one_accumulator = self.partitioning.is_some_and(|split| !split.pooled) && self.slab_bins >= job.bins;
+        job.options.route == Route::Auto && job.width == 1 && one_accumulator
+    }
+
+    /// The size of the workgroups of `stage`.
+    pub fn group(&self, stage: Stage) -> Group {
+        match (stage, self.partitioning) {
+            (Stage::Workgroup, _) => workgroup_size(&self.job, &self.tuning),
+            (Stage::Gather, Some(split)) => split.gather,
+            (Stage::Split { .. }, Some(split)) => Group { threads: split.split_threads, ..self.tuning.roomy },
+            (Stage::Count, Some(split)) if split.parts(self.bins_at_once()) > self.tuning.compact.words => {
+                self.tuning.roomy
+            }
+            _ => self.tuning.compact,
+        }
     }
 
     /// Cells that a workgroup of the workgroup route expects to hold at once.
@@ -104,12 +131,20 @@ impl Shape {
 }
 
 fn workgroup_survey(job: &Job, tuning: &Tuning) -> bool {
-    job.layout.flagged && job.cells() > tuning.slots(job.layout.local_planes()).into()
+    job.layout.flagged && job.cells() > tuning.roomy.slots(job.layout.local_planes()).into()
+}
+
+fn workgroup_size(job: &Job, tuning: &Tuning) -> Group {
+    if job.cells() <= tuning.compact.slots(job.layout.local_planes()).into() && super::knob("GATHER", 0) != 2 {
+        tuning.compact
+    } else {
+        tuning.roomy
+    }
 }
 
 fn workgroup_slots(job: &Job, tuning: &Tuning) -> u32 {
-    let layout = &job.layout;
-    tuning.slots(if workgroup_survey(job, tuning) { layout.usual_planes() } else { layout.local_planes() })
+    let planes = if workgroup_survey(job, tuning) { job.layout.usual_planes() } else { job.layout.local_planes() };
+    workgroup_size(job, tuning).slots(planes)
 }
 
 fn choose_route(job: &Job, tuning: &Tuning) -> Result<Route> {
@@ -176,44 +211,73 @@ fn pooled(job: &Job, tuning: &Tuning, mut split: Partitioning, room: u64) -> Opt
         route: Route::Partitioned,
         partitioning: Some(Partitioning { pooled: true, ..split }),
         slab_bins,
+        slabs_at_once: 1,
         chunk_rows: job.rows.max(1),
         stored_bins: split.pool_bins(job.rows, slab_bins) as u32,
     })
 }
 
-/// Any route into an accumulator for a slab of the bins.
+/// The bins in each of the fewest slabs of at most `most` bins. Where there is room they are a whole
+/// number of partitions, of any size.
+pub fn even_slab_bins(bins: u32, most: u64) -> u32 {
+    even_share(bins, most, 1 << 14)
+}
+
+/// Any route into an accumulator for slabs of the bins.
 fn dense(job: &Job, tuning: &Tuning, route: Route, partitioning: Option<Partitioning>, room: u64) -> Result<Shape> {
     let too_little = Error::ScratchLimit { limit: job.budget };
-    let mut most_bins = most_slab_bins(job, tuning)?;
-    let mut most_rows = most_chunk_rows(job, tuning);
-    // Each slab reads all the input again, while a chunk only costs a flush: slabs get more.
-    let slab_room = if partitioning.is_some() { room / 4 * 3 } else { room };
-    most_bins = most_bins.min(partitioning.map_or(u64::MAX, |split| split.most_slab_bins(tuning)));
-    let slab_bins =
-        job.kept_slab_bins.unwrap_or_else(|| even_share(job.bins, most_bins.min(slab_room / job.bin_bytes()), 1));
+    // Bins that must wait mean reading all the input again, while a chunk only costs a flush.
+    let affordable = if partitioning.is_some() { room / 4 * 3 } else { room } / job.bin_bytes();
+    let most_at_once = partitioning.map_or(u64::MAX, |split| split.most_slab_bins(tuning));
+    let most_at_once = if job.kept_slab_bins.is_some() { most_at_once } else { most_at_once.min(affordable) };
+    let most_bins = most_slab_bins(job, tuning)?.min(most_at_once);
+    let slab_bins = job.kept_slab_bins.unwrap_or_else(|| even_slab_bins(job.bins, most_bins));
+    if slab_bins == 0 {
+        return Err(too_little);
+    }
+    let slabs = job.bins.div_ceil(slab_bins).max(1);
+    let (mut slabs_at_once, mut most_rows) = (1, most_chunk_rows(job, tuning));
     if let Some(split) = partitioning {
-        if u64::from(slab_bins) > most_bins {
+        if u64::from(slab_bins) > most_at_once {
             return invalid("this accumulator has too many bins for the partitioned route; let the route be chosen");
         }
-        let stored = if job.kept_slab_bins.is_some() { 0 } else { u64::from(slab_bins) * job.bin_bytes() };
-        let [first, second] = split.record_bytes(slab_bins, tuning);
+        if slab_bins.is_multiple_of(1 << split.part_bits) {
+            slabs_at_once = even_share(slabs, most_at_once / u64::from(slab_bins), 1);
+        }
+        let bins = u64::from(slab_bins) * u64::from(slabs_at_once);
+        let stored = if job.kept_slab_bins.is_some() { 0 } else { bins * job.bin_bytes() };
+        let [first, second] = split.record_bytes(bins.min(job.bins.into()) as u32, tuning);
         most_rows = most_rows.min(tuning.binding / first).min((room - stored) / (first + second));
     }
     // Chunks of whole quads keep 16-byte loads aligned.
     let chunk_rows = even_share(job.rows, most_rows, 4);
-    if slab_bins == 0 || chunk_rows == 0 {
+    if chunk_rows == 0 {
         return Err(too_little);
     }
-    let rounds = u64::from(job.bins.div_ceil(slab_bins)) * u64::from(job.rows.div_ceil(chunk_rows).max(1));
+    let rounds = u64::from(slabs) * u64::from(job.rows.div_ceil(chunk_rows).max(1));
     if rounds > MOST_ROUNDS && job.options.scratch_limit.is_some() {
         return Err(too_little);
     }
     check_limit("the number of passes that this device's bindings force", rounds, MOST_ROUNDS)?;
-    Ok(Shape { job: *job, tuning: *tuning, route, partitioning, slab_bins, chunk_rows, stored_bins: slab_bins })
+    Ok(Shape {
+        job: *job,
+        tuning: *tuning,
+        route,
+        partitioning,
+        slab_bins,
+        slabs_at_once,
+        chunk_rows,
+        stored_bins: slab_bins,
+    })
 }
 
 fn shape(job: &Job, tuning: &Tuning, features: wgpu::Features, route: Route, room: u64) -> Result<Shape> {
-    let native = Job { layout: job.layout.with_features(features, job.options.method), ..*job };
+    let mut native = Job { layout: job.layout.with_features(features, job.options.method), ..*job };
+    let swaps = job.layout.kind == Kind::Float && !native.layout.native;
+    if swaps && route == Route::Workgroup && job.kept_slab_bins.is_none() {
+        native.layout.limbs =
+            (room.min(tuning.span_bytes()) / (4 * job.cells()).max(1)).clamp(1, PARTIAL_SUMS.into()) as u32;
+    }
     let job = if job.layout.kind == Kind::Float { &native } else { job };
     if route == Route::Partitioned {
         let split = Partitioning::new(job, tuning);

@@ -4,7 +4,7 @@
 use super::partition::Partitioning;
 use super::passes::Stage;
 use super::plan::Shape;
-use super::tuning::LONG_RUN;
+use super::tuning::{Group, LONG_RUN};
 use crate::accumulator::{Finish, Kind, Layout};
 use crate::gpu::Access::{Read, Uniform, Write};
 use crate::gpu::{Access, File, Program, Source, wgsl};
@@ -49,6 +49,7 @@ struct Assembly<'a> {
     shape: &'a Shape,
     layout: Layout,
     width: u32,
+    group: Group,
     source: Source,
     bindings: Vec<(u32, Access)>,
 }
@@ -84,7 +85,7 @@ impl Assembly<'_> {
         let whole_quads = self.shape.chunk_rows.is_multiple_of(4) || self.shape.chunk_rows >= job.rows;
         let quads = self.width == 1 && aligned(job.index, job.offsets.index) && values_suit && whole_quads;
         self.input().flag("QUAD_LOADS", quads).with(
-            wgsl!["scatter/walk"],
+            wgsl!["scatter/quad", "scatter/walk"],
             &[(STATUS, Write), (INDEX_WORDS, Read), (INDEX_QUADS, Read), (VALUE_WORDS, Read), (VALUE_QUADS, Read)],
         )
     }
@@ -104,14 +105,17 @@ impl Assembly<'_> {
         self.with(wgsl!["scatter/accumulator"], &[(ACCUMULATOR, Write)])
     }
 
-    /// All of workgroup memory as accumulators. Merging pays there only where a term is one word.
+    fn merging(&mut self, merges: bool) -> &mut Self {
+        self.adding().flag("MERGES", merges).with(wgsl!["scatter/quad", "scatter/merge"], &[])
+    }
+
+    /// All of workgroup memory as accumulators. Merging pays there only where a hot slot would mean
+    /// retries.
     fn local(&mut self) -> &mut Self {
-        let Self { shape, layout, .. } = *self;
-        let merges = matches!(layout.kind, Kind::Float | Kind::Extreme) || super::knob("MERGE", 0) == 1;
-        self.adding()
-            .findings(shape.surveyed(), Some(shape.tuning.local_words))
-            .flag("MERGES", merges)
-            .with(wgsl!["scatter/merge"], &[])
+        let Self { shape, layout, group, .. } = *self;
+        self.merging(super::knob("MERGE", (layout.kind == Kind::Float).into()) == 1)
+            .findings(shape.surveyed(), Some(group.words))
+            .with(wgsl!["scatter/local_deposit"], &[])
     }
 
     fn output(&mut self, finish: Finish, wide_reads: bool) -> &mut Self {
@@ -136,19 +140,15 @@ impl Assembly<'_> {
             .with(wgsl!["scatter/partitioned/record"], &[(RECORDS, Read), (VALUE_WORDS, Read)])
     }
 
+    fn workgroup(&mut self) -> &mut Self {
+        let partial_sums = if self.layout.kind == Kind::Float { self.layout.limbs } else { 1 };
+        self.walk().local().number("PARTIAL_SUMS", partial_sums).with(wgsl!["scatter/workgroup"], &[])
+    }
+
     fn cached(&mut self, merges: bool) -> &mut Self {
-        // Half the memory lets more workgroups be resident, unless that leaves too few slots.
-        let words = self.shape.tuning.local_words;
-        let slots = self
-            .layout
-            .cache_slots(words / 2)
-            .clamp(self.layout.cache_slots(words).min(128), super::knob("SLOTS", 512));
+        let slots = self.layout.cache_slots(self.group.words).min(super::knob("SLOTS", 512));
         self.layout.include_cache(&mut self.source, slots);
-        self.walk()
-            .adding()
-            .findings(false, None)
-            .flag("MERGES", merges)
-            .with(wgsl!["scatter/merge", "scatter/cached"], &[])
+        self.walk().merging(merges).findings(false, None).with(wgsl!["scatter/cached"], &[])
     }
 
     fn split(&mut self, split: &Partitioning, into_children: bool) -> &mut Self {
@@ -169,7 +169,6 @@ impl Assembly<'_> {
             .local()
             .output(finish, false)
             .number("COLUMNS", split.columns)
-            .number("BATCH", super::knob("BATCH", 4))
             .flag("POOLED", split.pooled)
             .with(wgsl!["scatter/partitioned/gather"], &[])
     }
@@ -188,14 +187,12 @@ impl Assembly<'_> {
 
 pub fn program(shape: &Shape, stage: Stage) -> Program {
     let job = &shape.job;
+    let group = shape.group(stage);
     let indices_only = matches!(stage, Stage::Prepare | Stage::Count | Stage::Place);
     let (layout, width) = if indices_only { (INDICES_ONLY, 1) } else { (job.layout, job.width) };
-    let mut assembly = Assembly { shape, layout, width, source: Source::default(), bindings: Vec::new() };
+    let mut assembly = Assembly { shape, layout, width, group, source: Source::default(), bindings: Vec::new() };
     layout.declare(&mut assembly.source, indices_only || job.step.mantissa <= 1);
-    assembly
-        .number("THREADS", shape.tuning.threads)
-        .number("WIDTH", width)
-        .with(wgsl!["scatter/pass"], &[(PARAMS, Uniform)]);
+    assembly.number("THREADS", group.threads).number("WIDTH", width).with(wgsl!["scatter/pass"], &[(PARAMS, Uniform)]);
 
     let split = shape.partitioning.unwrap_or_else(|| Partitioning::new(job, &shape.tuning));
     let (label, _) = match stage {
@@ -208,14 +205,14 @@ pub fn program(shape: &Shape, stage: Stage) -> Program {
         ),
         Stage::Survey => ("survey", assembly.walk().with(wgsl!["scatter/range", "scatter/survey"], &[(TABLES, Write)])),
         Stage::Direct => ("direct", assembly.walk().adding().findings(false, None).with(wgsl!["scatter/direct"], &[])),
-        Stage::Workgroup => ("workgroup", assembly.walk().local().with(wgsl!["scatter/workgroup"], &[])),
+        Stage::Workgroup => ("workgroup", assembly.workgroup()),
         Stage::Cached { merges } => (if merges { "merged" } else { "cached" }, assembly.cached(merges)),
         Stage::Count => (
             "count",
             assembly
                 .walk()
                 .tables()
-                .number("COUNTERS", shape.tuning.local_words)
+                .number("COUNTERS", group.words)
                 .with(wgsl!["scatter/partitioned/count"], &[(FACTS, Uniform), (TABLES, Write)]),
         ),
         Stage::Place => {

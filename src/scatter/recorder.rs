@@ -43,8 +43,8 @@ impl<'a> Buffers<'a> {
 
 #[derive(Debug, Default)]
 struct Scratch {
-    /// In the order of `ScratchSizes`. The accumulator is all zeros between calls.
-    buffers: [Option<wgpu::Buffer>; 4],
+    /// In the order of `Shape::scratch`. The accumulator is all zeros between calls.
+    buffers: Vec<Option<wgpu::Buffer>>,
     /// Parameters are never rewritten, since earlier recordings may not have run yet.
     params: VecDeque<(Vec<u8>, wgpu::Buffer)>,
 }
@@ -52,22 +52,24 @@ struct Scratch {
 impl Scratch {
     fn provide(&mut self, gpu: &Gpu, plan: &Plan) -> Result<(Vec<wgpu::Buffer>, wgpu::Buffer)> {
         let needed = plan.shape.scratch();
-        let held = self.buffers.each_ref().map(|buffer| buffer.as_ref().map_or(0, wgpu::Buffer::size));
         let mut room = plan.shape.job.options.scratch_limit.unwrap_or(u64::MAX);
-        let together: u64 = needed.iter().zip(held).map(|(&needed, held)| held.max(needed)).sum();
-        if together + plan.params_bytes() > room {
-            self.buffers = Default::default();
+        let held: u64 = self.buffers.iter().flatten().map(wgpu::Buffer::size).sum();
+        let size_of = |role: usize| self.buffers.get(role).and_then(Option::as_ref).map_or(0, wgpu::Buffer::size);
+        let growth: u64 = needed.iter().enumerate().map(|(role, bytes)| bytes.saturating_sub(size_of(role))).sum();
+        if held + growth + plan.params_bytes() > room {
+            self.buffers.clear();
         }
+        self.buffers.resize(self.buffers.len().max(needed.len()), None);
         let mut buffers = Vec::new();
         for (slot, bytes) in self.buffers.iter_mut().zip(needed) {
             let buffer = match slot.take().filter(|buffer| buffer.size() >= bytes) {
                 Some(buffer) => buffer,
                 None => gpu.storage("accrue scratch", bytes)?,
             };
-            room = room.saturating_sub(buffer.size());
             buffers.push(slot.insert(buffer).clone());
         }
 
+        room = room.saturating_sub(self.buffers.iter().flatten().map(wgpu::Buffer::size).sum());
         let mut bytes = vec![0; plan.params_bytes() as usize];
         for (pass, place) in plan.passes.iter().zip(bytes.chunks_mut(plan.shape.tuning.params_stride as usize)) {
             place[..size_of_val(&pass.params)].copy_from_slice(bytemuck::bytes_of(&pass.params));
@@ -142,7 +144,8 @@ impl Recorder {
     pub fn record(&self, encoder: &mut wgpu::CommandEncoder, job: &Job, buffers: &Buffers<'_>) -> Result<()> {
         let plan = self.plan(job)?;
         let (scratch, params) = lock(&self.scratch).provide(&self.gpu, &plan)?;
-        let [tables, accumulator, parents, children] = [0, 1, 2, 3].map(|role| &scratch[role]);
+        let [tables, parents, children] = [0, 1, 2].map(|role| &scratch[role]);
+        let slabs = if buffers.slabs.is_empty() { &scratch[3..] } else { buffers.slabs };
         let stride = plan.shape.tuning.params_stride;
         let mut programs = HashMap::new();
         let bind = |(number, pass): (u64, &Pass)| {
@@ -157,10 +160,7 @@ impl Recorder {
                 binding::FACTS => self.facts.as_entire_buffer_binding(),
                 binding::TABLES => tables.as_entire_buffer_binding(),
                 binding::STATUS => self.status.as_entire_buffer_binding(),
-                binding::ACCUMULATOR => {
-                    let buffer = buffers.slabs.get(pass.slab).unwrap_or(accumulator);
-                    range(buffer, buffers.slab_offset..buffer.size())
-                }
+                binding::ACCUMULATOR => range(&slabs[pass.slab], buffers.slab_offset..slabs[pass.slab].size()),
                 binding::RECORDS => records.as_entire_buffer_binding(),
                 binding::SORTED => sorted.as_entire_buffer_binding(),
                 _ => self.callers(binding, pass, buffers),

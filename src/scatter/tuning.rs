@@ -14,18 +14,42 @@ pub const DIRECT_ELEMENTS: u64 = 256;
 pub const WORKGROUP_BLOCKS: u64 = 2;
 /// An accumulator this small costs less to read than the dispatches of partitioning.
 pub const SMALL_ACCUMULATOR_BYTES: u64 = 16 << 20;
+/// Workgroups that all swap into the same few floats take turns; this many copies shorten the queue.
+pub const PARTIAL_SUMS: u32 = 32;
 /// Runs of equal indices this long make merging faster than partitioning.
 pub const LONG_RUN: u32 = 8;
+/// The most partitions that a split makes when there are two, and the records in its tile.
+pub const TWO_LEVEL_FAN_OUT: u32 = 256;
+pub const TWO_LEVEL_TILE: u32 = 4096;
+/// Registers of a split's invocation for its records, each of which takes its words and one more.
+pub const SPLIT_REGISTERS: u32 = 30;
 /// Columns of a wide row that one workgroup takes: 256 bytes of `f32`.
 pub const BLOCK_COLUMNS: u32 = 64;
+
+/// The size of a workgroup.
+#[derive(Clone, Copy, Debug)]
+pub struct Group {
+    /// Invocations, a power of two.
+    pub threads: u32,
+    /// Words of workgroup memory.
+    pub words: u32,
+}
+
+impl Group {
+    /// Cells that fit with this many planes, in whole rows of banks.
+    pub fn slots(&self, planes: u32) -> u32 {
+        let slots = self.words / planes;
+        if slots > 32 { slots / 32 * 32 } else { slots }
+    }
+}
 
 /// What depends on the device.
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
-    /// Invocations in a workgroup, a power of two.
-    pub threads: u32,
-    /// Words of workgroup memory to use.
-    pub local_words: u32,
+    /// A workgroup of which four fit a 64 KiB multiprocessor, so that their phases overlap.
+    pub compact: Group,
+    /// A workgroup that takes a multiprocessor for itself, for when more cells save a pass.
+    pub roomy: Group,
     /// The most bytes in a binding.
     pub binding: u64,
     /// What the offset of a binding must be a multiple of.
@@ -45,20 +69,23 @@ pub struct Tuning {
 
 impl Tuning {
     pub fn new(limits: &wgpu::Limits) -> Self {
-        // More would leave too few workgroups resident to hide latency.
-        let local_words = limits.max_compute_workgroup_storage_size.min(knob("LOCAL", 48) << 10) / 4;
         let most_threads = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
-        let threads = 1 << most_threads.clamp(1, if local_words >= 8192 { knob("THREADS", 512) } else { 256 }).ilog2();
+        let group = |threads: u32, bytes: u32| Group {
+            threads: 1 << most_threads.clamp(1, threads).ilog2(),
+            words: limits.max_compute_workgroup_storage_size.min(bytes) / 4,
+        };
+        let compact = group(knob("THREADS", 512), knob("LOCAL", 15) << 10);
+        let roomy = group(1024, knob("ROOMY", 48) << 10);
         Self {
-            threads,
-            local_words,
+            compact,
+            roomy,
             // Word addresses and the counts derived from them must fit 32 bits.
             binding: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31) / 16 * 16,
             alignment: limits.min_storage_buffer_offset_alignment.max(16).into(),
             params_stride: (size_of::<super::passes::Params>() as u64)
                 .next_multiple_of(limits.min_uniform_buffer_offset_alignment.into()),
-            groups: knob("GROUPS", 1024),
-            fan_out: threads.min(knob("FAN", 512)),
+            groups: knob("GROUPS", 512),
+            fan_out: knob("FAN", roomy.threads),
             least_parts: knob("PARTS", 128),
             partition_elements: 1 << knob("PARTMIN", 22),
             cursor_spacing: knob("SPACING", 8),
@@ -70,14 +97,8 @@ impl Tuning {
         self.binding.saturating_sub(self.alignment)
     }
 
-    /// Cells that fit workgroup memory with this many planes, in whole rows of banks.
-    pub fn slots(&self, planes: u32) -> u32 {
-        let slots = self.local_words / planes;
-        if slots > 32 { slots / 32 * 32 } else { slots }
-    }
-
     /// Elements for each workgroup of a kernel that walks the input.
     pub fn span(&self, elements: u32, least: u32, most: u32) -> u32 {
-        elements.div_ceil(self.groups).max(least).min(most).next_multiple_of(4 * self.threads)
+        elements.div_ceil(self.groups).max(least).min(most).next_multiple_of(4 * self.compact.threads)
     }
 }

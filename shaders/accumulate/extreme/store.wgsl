@@ -6,6 +6,10 @@
 alias accrue_Word = u32;
 alias accrue_Term = u32;
 
+fn accrue_ordinary_limit() -> u32 {
+    return 0xffffffffu;
+}
+
 fn accrue_term(value: accrue_Value, unit: i32) -> accrue_Term {
     let key = accrue_key(value.bits, accrue_VALUE, accrue_SMALLEST_WINS);
     var words = select(vec3(key.x, ~value.row, 0u), vec3(key.yx, ~value.row), accrue_VALUE.bits == 64u);

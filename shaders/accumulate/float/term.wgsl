@@ -2,6 +2,10 @@
 
 alias accrue_Term = f32;
 
+fn accrue_ordinary_limit() -> u32 {
+    return 0xffffffffu;
+}
+
 fn accrue_term(value: accrue_Value, unit: i32) -> accrue_Term {
     return bitcast<f32>(value.bits.x);
 }

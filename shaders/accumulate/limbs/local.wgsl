@@ -1,36 +1,51 @@
 // Limbs in workgroup memory. The window is wide enough for all that one workgroup adds, so only a
 // wrapping sum ever carries out of it.
 
-fn accrue_add_local_word(at: u32, end: u32, word: u32, carry: u32) -> u32 {
-    let addend = word + carry;
-    if addend == 0u || (accrue_WRAPPING && at >= end) {
-        return carry;
+// Returns what the limb held, or 0 if nothing was added.
+fn accrue_add_local_word(window: accrue_Window, slot: u32, live: bool, plane: u32, addend: u32) -> u32 {
+    var before = 0u;
+    if live & (addend != 0u) & (!accrue_WRAPPING | (plane < window.limbs)) {
+        before = atomicAdd(&accrue_local[plane * window.stride + slot], addend);
     }
-    return accrue_carry(atomicAdd(&accrue_local[at], addend), addend);
+    return before;
 }
 
-fn accrue_store_local(window: accrue_Window, slot: u32, term: accrue_Term) {
-    let end = window.limbs * window.stride;
-    var at = term.plane * window.stride + slot;
-    var carry = accrue_add_local_word(at, end, term.words.x, 0u);
-    at += window.stride;
-    carry = accrue_add_local_word(at, end, term.words.y, carry);
+fn accrue_start_local(window: accrue_Window, slot: u32, live: bool, term: accrue_Term) -> u32 {
+    return accrue_add_local_word(window, slot, live, term.plane, term.words.x);
+}
+
+// Adds the other words, and returns what the last limb held and what was added to it.
+fn accrue_continue_local(window: accrue_Window, slot: u32, live: bool, term: accrue_Term, seen: u32) -> vec2<u32> {
+    var carry = accrue_carry(seen, term.words.x);
     if accrue_TERM_WORDS == 3u {
-        at += window.stride;
-        carry = accrue_add_local_word(at, end, term.words.z, carry);
+        let addend = term.words.y + carry;
+        let before = accrue_add_local_word(window, slot, live, term.plane + 1u, addend);
+        carry = select(accrue_carry(before, addend), carry, addend == 0u);
     }
-    let extension = accrue_extension(accrue_top_word(term.words));
-    // One test for both rare cases keeps the common path short.
-    if ((extension + carry) | term.flags) != 0u {
-        for (at += window.stride; extension + carry != 0u && at < end; at += window.stride) {
-            carry = accrue_add_local_word(at, end, extension, carry);
-        }
-        if accrue_FLAGGED && term.flags != 0u {
-            atomicOr(&accrue_local[end + slot], term.flags);
+    let addend = accrue_top_word(term.words) + carry;
+    return vec2(accrue_add_local_word(window, slot, live, term.plane + accrue_TERM_WORDS - 1u, addend), addend);
+}
+
+fn accrue_overflows(before: u32, addend: u32, after: u32) -> bool {
+    return ((before ^ after) & (addend ^ after)) >= accrue_SIGN;
+}
+
+fn accrue_finish_local(window: accrue_Window, slot: u32, live: bool, term: accrue_Term, last: vec2<u32>) {
+    let top = accrue_top_word(term.words);
+    if accrue_overflows(last.x, top, last.x + last.y) & live {
+        let one = accrue_extension(top) | 1u;
+        for (var plane = term.plane + accrue_TERM_WORDS; plane < window.limbs; plane++) {
+            let before = atomicAdd(&accrue_local[plane * window.stride + slot], one);
+            if !accrue_overflows(before, one, before + one) {
+                break;
+            }
         }
     }
-    if accrue_COUNTED {
-        atomicAdd(&accrue_local[end + window.flags * window.stride + slot], term.count);
+    if accrue_FLAGGED & (term.flags != 0u) & live {
+        atomicOr(&accrue_local[window.limbs * window.stride + slot], term.flags);
+    }
+    if accrue_COUNTED & live {
+        atomicAdd(&accrue_local[(window.limbs + window.flags) * window.stride + slot], term.count);
     }
 }
 

@@ -6,10 +6,12 @@
 var<workgroup> counts: array<atomic<u32>, COUNTERS>;
 var<private> first_part: u32;
 
-fn visit(value: accrue_Value) {
-    let counter = (value.cell >> params.part_bits) - first_part;
-    if value.cell != NOWHERE && counter < COUNTERS {
-        atomicAdd(&counts[counter], 1u);
+fn visit(quad: Quad) {
+    let counters = (quad.cells >> vec4(params.part_bits)) - first_part;
+    for (var lane = 0u; lane < 4u; lane++) {
+        if quad.live[lane] & (counters[lane] < COUNTERS) {
+            atomicAdd(&counts[counters[lane]], 1u);
+        }
     }
 }
 

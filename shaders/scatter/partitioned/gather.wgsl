@@ -4,66 +4,80 @@
 
 @group(0) @binding(9) var<storage, read> records: array<Record>;
 
-var<private> window: accrue_Window;
 var<private> first_slot: u32;
+// The same, counted from the first bin that was partitioned.
+var<private> first_cell: u32;
 var<private> first_column: u32;
 
 fn accrue_read(at: u32) -> vec2<u32> {
     return accrue_widen(atomicLoad(&accrue_local[at]));
 }
 
-fn deposit(slot: u32, term: accrue_Term) {
-    accrue_store_local(window, slot, term);
+// Four records `apart` from each other, with the last of the piece for any past its end.
+fn load_records(first: u32, apart: u32, end: u32) -> array<Record, 4> {
+    let places = min(first + vec4(0u, 1u, 2u, 3u) * apart, vec4(end - 1u));
+    return array(records[places.x], records[places.y], records[places.z], records[places.w]);
 }
 
-fn add_element(bin: u32, column: u32, bits: vec2<u32>, row: u32) {
-    let slot = (bin & ((1u << params.part_bits) - 1u)) * COLUMNS + column - first_slot;
-    if slot < window.stride {
-        let cell = bin * WIDTH + first_column + column;
-        offer(slot, accrue_term(accrue_Value(bits, cell, params.first_row + row), window.unit));
-    }
+fn add_column(four: array<Record, 4>, present: vec4<bool>, column: u32, values: array<vec2<u32>, 4>) {
+    let bins = vec4(four[0][0], four[1][0], four[2][0], four[3][0]);
+    let slots = bins * COLUMNS + (column - first_cell);
+    let quad = Quad(
+        present & (slots < vec4(window.stride)),
+        (bins - (params.first_part << params.part_bits)) * WIDTH + first_column + column,
+        params.first_row + vec4(four[0][1], four[1][1], four[2][1], four[3][1]),
+        vec4(values[0].x, values[1].x, values[2].x, values[3].x),
+        vec4(values[0].y, values[1].y, values[2].y, values[3].y),
+    );
+    offer(quad, slots, window.unit);
 }
 
 fn add_carried_values(begin: u32, end: u32, thread: u32) {
-    for (var first = begin + thread; first < end; first += BATCH * THREADS) {
-        var batch: array<Record, BATCH>;
-        for (var item = 0u; item < BATCH; item++) {
-            batch[item] = records[min(first + item * THREADS, end - 1u)];
-        }
-        for (var item = 0u; item < BATCH; item++) {
-            if first + item * THREADS < end {
-                for (var column = 0u; column < COLUMNS; column++) {
-                    add_element(batch[item][0], column, record_value(batch[item], column), 0u);
-                }
-            }
+    var next = load_records(begin + thread, THREADS, end);
+    for (var first = begin + thread; first < end; first += 4u * THREADS) {
+        let four = next;
+        next = load_records(first + 4u * THREADS, THREADS, end);
+        let present = vec4(0u, 1u, 2u, 3u) * THREADS < vec4(end - first);
+        for (var column = 0u; column < COLUMNS; column++) {
+            add_column(four, present, column, array(
+                record_value(four[0], column),
+                record_value(four[1], column),
+                record_value(four[2], column),
+                record_value(four[3], column),
+            ));
         }
     }
 }
 
-// An invocation keeps one column, so neighbouring lanes read neighbouring values.
+fn load_referenced(four: array<Record, 4>, column: u32) -> array<vec2<u32>, 4> {
+    let elements = vec4(four[0][1], four[1][1], four[2][1], four[3][1]) * WIDTH + first_column + column;
+    return array(load_value(elements.x), load_value(elements.y), load_value(elements.z), load_value(elements.w));
+}
+
+// An invocation keeps one column, so neighbouring lanes read neighbouring values. Records are
+// loaded two turns ahead, and the values that they point to one.
 fn add_referenced_rows(begin: u32, end: u32, thread: u32) {
     let column = thread % COLUMNS;
-    let rows_abreast = THREADS / COLUMNS;
-    if thread >= rows_abreast * COLUMNS || first_column + column >= WIDTH {
+    let abreast = THREADS / COLUMNS;
+    var first = begin + thread / COLUMNS;
+    if thread >= abreast * COLUMNS || first_column + column >= WIDTH || first >= end {
         return;
     }
-    for (var first = begin + thread / COLUMNS; first < end; first += BATCH * rows_abreast) {
-        var batch: array<Record, BATCH>;
-        var values: array<vec2<u32>, BATCH>;
-        for (var item = 0u; item < BATCH; item++) {
-            batch[item] = records[min(first + item * rows_abreast, end - 1u)];
-            values[item] = load_value(batch[item][1] * WIDTH + first_column + column);
-        }
-        for (var item = 0u; item < BATCH; item++) {
-            if first + item * rows_abreast < end {
-                add_element(batch[item][0], column, values[item], batch[item][1]);
-            }
-        }
+    var next = load_records(first, abreast, end);
+    var after_next = load_records(first + 4u * abreast, abreast, end);
+    var next_values = load_referenced(next, column);
+    for (; first < end; first += 4u * abreast) {
+        let four = next;
+        let values = next_values;
+        next = after_next;
+        next_values = load_referenced(next, column);
+        after_next = load_records(first + 8u * abreast, abreast, end);
+        add_column(four, vec4(0u, 1u, 2u, 3u) * abreast < vec4(end - first), column, values);
     }
 }
 
 fn empty_slots(part: u32, slots: u32, finishes: bool, thread: u32) {
-    let first_bin = part << params.part_bits;
+    let first_bin = (part - params.first_part) << params.part_bits;
     var first_stored_bin = first_bin;
     if POOLED && !finishes {
         first_stored_bin = tables[pool_slot_of(part)] << params.part_bits;
@@ -85,14 +99,15 @@ fn empty_slots(part: u32, slots: u32, finishes: bool, thread: u32) {
 fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     // Extra pieces come first: they are the longest jobs.
     let group = group_number(id, grid);
-    if facts.runs_are_long != 0u || group >= facts.extra_pieces + params.parts {
-        return;
-    }
-    var part = group - facts.extra_pieces;
+    var part = params.first_part + group - facts.extra_pieces;
     var piece = 0u;
     if group < facts.extra_pieces {
         part = tables[extra_piece(group)];
         piece = tables[extra_piece(group) + 1u];
+    }
+    let slab_part = part - params.first_part;
+    if facts.runs_are_long != 0u || slab_part >= (params.slab_bins + (1u << params.part_bits) - 1u) >> params.part_bits {
+        return;
     }
     let rows = tables[count_of(part)];
     let pieces = pieces_for(rows);
@@ -107,14 +122,15 @@ fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec
     let shape = local_window(piece_rows);
     window = shape;
     first_column = id.y * COLUMNS;
-    let slots = min(1u << params.part_bits, params.slab_bins - (part << params.part_bits)) * COLUMNS;
+    let slots = min(1u << params.part_bits, params.slab_bins - (slab_part << params.part_bits)) * COLUMNS;
     for (var first = 0u; first < slots; first += shape.stride) {
         first_slot = first;
+        first_cell = (part << params.part_bits) * COLUMNS + first;
         accrue_clear_local(accrue_LOCAL_WORDS, thread, THREADS);
         workgroupBarrier();
         if BY_REFERENCE {
             add_referenced_rows(begin, end, thread);
-        } else {
+        } else if begin < end {
             add_carried_values(begin, end, thread);
         }
         release();

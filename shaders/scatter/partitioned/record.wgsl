@@ -1,6 +1,9 @@
 // A value that a record carries. Only single values can be 64 bits wide.
 
 fn record_value(record: Record, column: u32) -> vec2<u32> {
-    var words = record;
-    return vec2(words[1u + column], select(0u, words[RECORD_WORDS - 1u], accrue_VALUE.bits == 64u));
+    let last = record[RECORD_WORDS - 1u];
+    if accrue_VALUE.bits == 64u {
+        return vec2(record[1], last);
+    }
+    return vec2(select(select(last, record[min(2u, RECORD_WORDS - 1u)], column == 1u), record[1], column == 0u), 0u);
 }

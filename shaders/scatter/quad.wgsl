@@ -1,0 +1,23 @@
+// Kernels take values four at a time, so that their loads and their atomic adds overlap.
+
+struct Quad {
+    // Which of the four are there at all.
+    live: vec4<bool>,
+    cells: vec4<u32>,
+    rows: vec4<u32>,
+    low: vec4<u32>,
+    high: vec4<u32>,
+}
+
+fn value_at(quad: Quad, lane: u32, ordinary: bool) -> accrue_Value {
+    return accrue_Value(vec2(quad.low[lane], quad.high[lane]), quad.cells[lane], quad.rows[lane], ordinary);
+}
+
+// Loops that turn the quad and take lane 0 keep it in registers even if they are not unrolled.
+fn turned(quad: Quad) -> Quad {
+    return Quad(quad.live.yzwx, quad.cells.yzwx, quad.rows.yzwx, quad.low.yzwx, quad.high.yzwx);
+}
+
+fn largest(words: vec4<u32>) -> u32 {
+    return max(max(words.x, words.y), max(words.z, words.w));
+}
