@@ -2,6 +2,7 @@
 
 mod buffers;
 mod cases;
+mod drop_in;
 mod errors;
 mod limits;
 mod methods;

@@ -1,0 +1,267 @@
+//! Accumulators and counters inside a user's own shader.
+
+use accrue::wgpu::{self, Buffer};
+use accrue::{Append, DropIn, DropInOptions, Error, Fixed, Gpu, Method, OutOfRange, Output, Span, Value};
+
+use crate::buffers::submit;
+use crate::support::assert_same_bits;
+use crate::support::data::Random;
+use crate::support::devices::{CORE, TINY, levels};
+use crate::support::oracle::Problem;
+
+const INPUTS: &str = "
+    @group(0) @binding(0) var<storage, read> indices: array<u32>;
+    @group(0) @binding(1) var<storage, read> values: array<u32>;
+";
+
+fn module(gpu: &Gpu, source: &str) -> wgpu::ShaderModule {
+    let source = wgpu::ShaderSource::Wgsl(source.into());
+    gpu.device().create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
+}
+
+fn bind(gpu: &Gpu, layout: &wgpu::BindGroupLayout, buffers: &[&Buffer]) -> wgpu::BindGroup {
+    let entries: Vec<_> = (0..)
+        .zip(buffers)
+        .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
+        .collect();
+    gpu.device().create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+}
+
+/// Runs `body` for `count` invocations `i`, rounded up to workgroups of 64, with `buffers` bound in order.
+fn run(gpu: &Gpu, declarations: &str, body: &str, count: usize, buffers: &[&Buffer]) {
+    let source = format!(
+        "{declarations}
+        @compute @workgroup_size(64)
+        fn main(@builtin(global_invocation_id) id: vec3<u32>) {{ let i = id.x; {body} }}"
+    );
+    let pipeline = gpu.device().create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: None,
+        layout: None,
+        module: &module(gpu, &source),
+        entry_point: None,
+        compilation_options: Default::default(),
+        cache: None,
+    });
+    submit(gpu, |encoder| {
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(0, &bind(gpu, &pipeline.get_bind_group_layout(0), buffers), &[]);
+        pass.dispatch_workgroups(count.div_ceil(64) as u32, 1, 1);
+    });
+}
+
+/// Runs `body` for each index, with the accumulator as `heat`.
+fn add<T: Value>(gpu: &Gpu, heat: &DropIn, body: &str, indices: &[u32], values: &[T]) {
+    let buffers = [&gpu.upload(indices).unwrap(), &gpu.upload(values).unwrap(), heat.buffer()];
+    run(gpu, &(heat.wgsl("heat", 0, 2) + INPUTS), body, indices.len(), &buffers);
+}
+
+fn read<R: Value>(gpu: &Gpu, heat: &DropIn, len: usize) -> Vec<R> {
+    let totals = gpu.upload(&bytemuck::zeroed_vec::<R>(len)).unwrap();
+    let totals = Span::of::<R>(&totals, len);
+    submit(gpu, |encoder| heat.record_read(encoder, Output::overwrite(totals)).unwrap());
+    gpu.download(totals).unwrap()
+}
+
+const ADD: &str = "if i < arrayLength(&indices) { heat_add(indices[i], bitcast<f32>(values[i])); }";
+const ADD_BITS: &str = "if i < arrayLength(&indices) { heat_add_bits(indices[i], values[i]); }";
+const ADD_IN_WORKGROUP: &str = "
+    heat_begin_workgroup(i % 64u, 64u, i / 64u);
+    if i < arrayLength(&indices) { heat_add_in_workgroup(indices[i], bitcast<f32>(values[i])); }
+    heat_end_workgroup(i % 64u, 64u);";
+
+#[test]
+fn exact_covers_the_whole_range() {
+    let (indices, values) = Random(1).cancelling::<f32>(20_000, 500, 1);
+    for (level, gpu) in levels() {
+        let heat = DropIn::new(gpu, 500, &DropInOptions::new()).unwrap();
+        add(gpu, &heat, ADD_BITS, &indices, &values);
+        assert_same_bits::<f32>(&read(gpu, &heat, 500), &Problem::new(&indices, &values, 500).sums(), level);
+        assert_same_bits::<f64>(&read(gpu, &heat, 500), &Problem::new(&indices, &values, 500).sums(), level);
+        heat.status().unwrap().check(OutOfRange::Error).unwrap();
+    }
+}
+
+#[test]
+fn wide_limbs_carry() {
+    // The largest term that a limb takes, so that a 64-bit one overflows every 256 adds.
+    let values = [[3.999_999_8_f32; 3000], [-3.999_999_5; 3000]].concat();
+    let indices = [vec![0; 3000], vec![1; 3000]].concat();
+    for (level, gpu) in levels() {
+        let heat = DropIn::new(gpu, 2, &DropInOptions::new()).unwrap();
+        add(gpu, &heat, ADD, &indices, &values);
+        assert_same_bits::<f64>(&read(gpu, &heat, 2), &Problem::new(&indices, &values, 2).sums(), level);
+    }
+}
+
+#[test]
+fn one_shader_serves_every_method() {
+    let mut random = Random(2);
+    let indices = random.indices(5000, 300);
+    let values: Vec<f32> = (0..5000).map(|_| random.below(200) as f32 - 80.0).collect();
+    let expected: Vec<f32> = Problem::new(&indices, &values, 300).sums();
+    let exact = DropInOptions::new();
+    let methods = [Fixed::bits32().step(0.25), Fixed::bits64().bounds(200.0, 5000)].map(Method::Fixed);
+    let methods = methods.into_iter().chain([Method::Float, Method::Cas]).map(|method| exact.method(method));
+    for options in methods.chain([exact, exact.range(1.0, 200.0), exact.integer()]) {
+        for (level, gpu) in levels() {
+            let (heat, context) = (DropIn::new(gpu, 300, &options).unwrap(), format!("{level} {options:?}"));
+            for body in [ADD, ADD_IN_WORKGROUP] {
+                submit(gpu, |encoder| heat.record_clear(encoder));
+                add(gpu, &heat, body, &indices, &values);
+                assert_same_bits(&read(gpu, &heat, 300), &expected, &context);
+                heat.status().unwrap().check(OutOfRange::Error).unwrap();
+            }
+            let totals = gpu.upload(&[9.0_f32; 320]).unwrap();
+            let reading =
+                heat.wgsl("heat", 0, 0) + "@group(0) @binding(1) var<storage, read_write> totals: array<f32>;";
+            run(gpu, &reading, "totals[i] = heat_total(i);", 320, &[heat.buffer(), &totals]);
+            let totals: Vec<f32> = gpu.download(Span::of::<f32>(&totals, 320)).unwrap();
+            assert_same_bits(&totals, &[&expected[..], &[0.0; 20]].concat(), &context);
+        }
+    }
+}
+
+#[test]
+fn a_stated_range_saves_memory_and_stays_exact() {
+    let mut random = Random(3);
+    let (indices, values) = (random.indices(9000, 200), random.near::<f32>(9000, 140, 35));
+    let ranged = DropInOptions::new().range(2.0_f32.powi(-22), 2.0_f32.powi(14));
+    assert_eq!((ranged.bytes_per_bin().unwrap(), DropInOptions::new().bytes_per_bin().unwrap()), (12, 44));
+    for (level, gpu) in levels() {
+        let heat = DropIn::new(gpu, 200, &ranged).unwrap();
+        add(gpu, &heat, ADD_IN_WORKGROUP, &indices, &values);
+        add(gpu, &heat, ADD, &indices, &values);
+        let (indices, values) = (indices.repeat(2), values.repeat(2));
+        assert_same_bits::<f32>(&read(gpu, &heat, 200), &Problem::new(&indices, &values, 200).sums(), level);
+        heat.status().unwrap().check(OutOfRange::Error).unwrap();
+    }
+}
+
+#[test]
+fn what_does_not_fit_is_reported() {
+    let gpu = &*CORE;
+    let outcome = |options: DropInOptions, bin: u32, value: f32| {
+        let heat = DropIn::new(gpu, 2, &options).unwrap();
+        add(gpu, &heat, ADD, &[0, bin, bin, bin], &[2.0, value, value, value]);
+        assert_eq!(read::<f32>(gpu, &heat, 2)[0], 2.0);
+        heat.status().unwrap().check(OutOfRange::Error)
+    };
+    let (exact, ranged) = (DropInOptions::new(), DropInOptions::new().range(0.5, 4.0));
+    assert!(matches!(outcome(ranged, 0, 0.49), Err(Error::ValueOutOfRange)));
+    assert!(matches!(outcome(ranged, 0, -4.01), Err(Error::ValueOutOfRange)));
+    assert!(matches!(outcome(ranged, 0, f32::NAN), Err(Error::NonFinite)));
+    assert!(matches!(outcome(ranged, 1, -4.0), Ok(())));
+    assert!(matches!(outcome(exact, 2, 1.0), Err(Error::BinOutOfRange { lowest: 2, count: 3, .. })));
+    assert!(matches!(outcome(exact.integer(), 0, 1.5), Err(Error::ValueOutOfRange)));
+    let fixed = exact.method(Method::Fixed(Fixed::bits32().step(1e-7)));
+    assert!(matches!(outcome(fixed, 1, 100.0), Err(Error::Overflow { position: 1, .. })));
+}
+
+#[test]
+fn impossible_accumulators_are_refused() {
+    let refusal = |len, options: DropInOptions| DropIn::new(&TINY, len, &options).unwrap_err().to_string();
+    assert!(refusal(0, DropInOptions::new()).contains("at least one bin"));
+    assert!(refusal(2000, DropInOptions::new()).contains("a stated range shrinks"));
+    assert!(refusal(1, DropInOptions::new().range(2.0, 1.0)).contains("smallest first"));
+    assert!(refusal(1, DropInOptions::new().method(Method::Fixed(Fixed::bits32()))).contains("a step or bounds"));
+}
+
+#[test]
+fn vectors_and_several_accumulators_in_one_shader() {
+    let mut random = Random(4);
+    let (indices, values) = (random.indices(6400, 90), random.ordinary::<f32>(3 * 6400));
+    for (level, gpu) in levels() {
+        let force = DropIn::new(gpu, 3 * 90, &DropInOptions::new()).unwrap();
+        let hits = DropIn::new(gpu, 90, &DropInOptions::new().integer()).unwrap();
+        let declarations = force.wgsl("force", 0, 2) + &hits.wgsl("hits", 0, 3) + INPUTS;
+        let body = "
+            force_add_vec3(indices[i], bitcast<vec3<f32>>(vec3(values[3u * i], values[3u * i + 1u], values[3u * i + 2u])));
+            hits_add_bits(indices[i], 0x7fffffffu);";
+        let buffers = [&gpu.upload(&indices).unwrap(), &gpu.upload(&values).unwrap(), force.buffer(), hits.buffer()];
+        run(gpu, &declarations, body, 6400, &buffers);
+        assert_same_bits::<f32>(&read(gpu, &force, 270), &Problem::new(&indices, &values, 90).sums(), level);
+        assert_same_bits::<i64>(&read(gpu, &hits, 90), &Problem::new(&indices, &[i32::MAX; 6400], 90).sums(), level);
+    }
+}
+
+#[test]
+fn a_fragment_shader_adds() {
+    for (level, gpu) in levels() {
+        let heat = DropIn::new(gpu, 16, &DropInOptions::new()).unwrap();
+        let source = heat.wgsl("heat", 0, 0)
+            + "@vertex fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4<f32> {
+                return vec4(f32(corner & 1u) * 4.0 - 1.0, f32(corner & 2u) * 2.0 - 1.0, 0.0, 1.0);
+            }
+            @fragment fn shade(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
+                heat_add(u32(pixel.x), select(pixel.x, 1e30 * (pixel.y - 1.0), pixel.y < 2.0));
+                return vec4(0.0);
+            }";
+        let (module, format) = (module(gpu, &source), wgpu::TextureFormat::Rgba8Unorm);
+        let (entry_point, options) = (None, wgpu::PipelineCompilationOptions::default);
+        let pipeline = gpu.device().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: None,
+            layout: None,
+            vertex: wgpu::VertexState { module: &module, entry_point, compilation_options: options(), buffers: &[] },
+            fragment: Some(wgpu::FragmentState {
+                module: &module,
+                entry_point,
+                compilation_options: options(),
+                targets: &[Some(format.into())],
+            }),
+            primitive: Default::default(),
+            depth_stencil: None,
+            multisample: Default::default(),
+            multiview_mask: None,
+            cache: None,
+        });
+        let screen = gpu.device().create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width: 16, height: 12, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
+            view_formats: &[],
+            texture_binding_view_dimension: None,
+        });
+        let view = &screen.create_view(&Default::default());
+        submit(gpu, |encoder| {
+            let screen = wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target: None,
+                ops: Default::default(),
+            };
+            let descriptor = wgpu::RenderPassDescriptor { color_attachments: &[Some(screen)], ..Default::default() };
+            let mut pass = encoder.begin_render_pass(&descriptor);
+            pass.set_pipeline(&pipeline);
+            pass.set_bind_group(0, &bind(gpu, &pipeline.get_bind_group_layout(0), &[heat.buffer()]), &[]);
+            pass.draw(0..3, 0..1);
+        });
+        // The first two rows cancel, and each of the other ten adds its column's centre.
+        let expected: Vec<f32> = (0..16).map(|column| 10.0 * (column as f32 + 0.5)).collect();
+        assert_same_bits(&read(gpu, &heat, 16), &expected, level);
+    }
+}
+
+#[test]
+fn an_append_fills_its_list_and_counts_the_rest() {
+    for (level, gpu) in levels() {
+        let hits = Append::new(gpu).unwrap();
+        let declarations = hits.wgsl("hits", 0, 0) + "@group(0) @binding(1) var<storage, read_write> list: array<u32>;";
+        let body = "let slot = hits_claim(1000u); if slot != hits_NO_SLOT { list[slot] = i + 1u; }";
+        for (claims, taken) in [(64_000, 1000), (640, 640)] {
+            let list = gpu.upload(&[0_u32; 1100]).unwrap();
+            submit(gpu, |encoder| hits.record_clear(encoder));
+            run(gpu, &declarations, body, claims, &[hits.buffer(), &list]);
+            let found = hits.claims().unwrap();
+            assert_eq!((found.taken as usize, found.refused as usize), (taken, claims - taken), "{level}");
+            let list: Vec<u32> = gpu.download(Span::of::<u32>(&list, 1100)).unwrap();
+            let distinct: std::collections::HashSet<_> =
+                list[..taken].iter().filter(|&&claimant| claimant != 0).collect();
+            assert!(distinct.len() == taken && list[taken..].iter().all(|&slot| slot == 0), "{level}");
+        }
+    }
+}
