@@ -6,12 +6,15 @@ standard output is the reply: a list of [route, milliseconds].
 
 import ctypes
 import json
+import statistics
 import sys
+import timeit
 from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from timing import build, median_milliseconds
 
 Route = Callable[[], torch.Tensor]
@@ -51,8 +54,16 @@ def torch_routes(
         yield "PyTorch deterministic", partial(index_add, True)
 
 
+def numpy_times(indices: NDArray[np.int32], values: NDArray[np.float32], bins: int) -> Iterator[tuple[str, float]]:
+    def wall_milliseconds(work: Callable[[], object]) -> float:
+        return 1e3 * statistics.median(timeit.repeat(work, number=1, repeat=3))
+
+    yield "np.add.at", wall_milliseconds(lambda: np.add.at(np.zeros(bins, np.float32), indices, values))
+    yield "np.bincount", wall_milliseconds(lambda: np.bincount(indices, values, bins))
+
+
 def time_workload(
-    library: ctypes.CDLL, folder: str, bins: int, width: int, double: bool, deterministic: bool
+    library: ctypes.CDLL, folder: str, bins: int, width: int, double: bool, suite: str
 ) -> Iterator[tuple[str, float]]:
     def load(name: str, dtype: str, columns: int) -> torch.Tensor:
         array = np.fromfile(f"{folder}/{name}", dtype)
@@ -61,9 +72,12 @@ def time_workload(
     dtype = "float64" if double else "float32"
     indices, values, exact = load("indices", "int32", 1), load("values", dtype, width), load("sums", dtype, width)
     assert len(exact) == bins
+    if suite == "host":
+        yield from numpy_times(indices.cpu().numpy(), values.cpu().numpy(), bins)
+        return
     sums = torch.empty_like(exact)
     routes = list(cuda_routes(library, indices, values, sums)) if width == 1 and not double else []
-    for name, route in [*routes, *torch_routes(indices, values, sums, deterministic)]:
+    for name, route in [*routes, *torch_routes(indices, values, sums, suite in ("seven", "family"))]:
         results: list[torch.Tensor] = [sums.fill_(float("nan"))]
 
         def keep(route: Route = route, results: list[torch.Tensor] = results) -> None:
@@ -78,6 +92,11 @@ def time_workload(
 
 def main() -> None:
     library = build("scatter.cu")
+    # The first call of each route loads code for seconds, which must not pass for a slow sample.
+    for _, route in torch_routes(
+        torch.zeros(9, dtype=torch.int32).cuda(), torch.ones(9).cuda(), torch.ones(1).cuda(), True
+    ):
+        route()
     for line in sys.stdin:
         print(json.dumps(list(time_workload(library, **json.loads(line)))), flush=True)
         torch.cuda.empty_cache()

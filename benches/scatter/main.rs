@@ -1,5 +1,7 @@
 //! Times accrue on the workloads of docs/performance.md, beside CUDA and PyTorch on request.
 
+mod drop_in;
+mod host;
 mod measure;
 mod peers;
 mod report;
@@ -7,8 +9,8 @@ mod workloads;
 
 use std::path::PathBuf;
 
-use accrue::wgpu::{Features, Limits};
-use accrue::{Fixed, Gpu, Method, Options, Route, Value};
+use accrue::wgpu::{Adapter, Features, Limits};
+use accrue::{DropInOptions, Fixed, Gpu, Method, Options, Route, Value};
 use anyhow::Result;
 use clap::Parser;
 
@@ -19,7 +21,7 @@ use workloads::{Workload, generate};
 
 #[derive(Parser)]
 struct Arguments {
-    /// Workloads, or the suites seven, family, cliffs, bins and lengths.
+    /// Workloads, or the suites host, seven, family, drop-in, cliffs, bins and lengths.
     #[arg(default_values = ["seven", "family"])]
     names: Vec<String>,
     /// Also time CUDA and PyTorch, with this script.
@@ -54,6 +56,7 @@ const OTHER_METHODS: [(&str, Method); 4] = [
 
 struct Bench {
     arguments: Arguments,
+    adapter: Adapter,
     full: Gpu,
     /// WebGPU's default limits, and no optional feature but timestamps.
     portable: Gpu,
@@ -65,26 +68,8 @@ impl Bench {
     fn time<T: Value + Into<f64>>(&mut self, name: &str, case: &Case<'_, T>) -> Result<()> {
         let largest = size_of_val(case.values).max(size_of_val(&case.expected[..])) as u64;
         for (name, gpu) in [(name.to_owned(), &self.full), (format!("{name} portable"), &self.portable)] {
-            if largest <= gpu.device().limits().max_buffer_size {
-                if name == "exact" || name == "exact portable" {
-                    for set in std::env::var(if name == "exact" { "KNOBS" } else { "PKNOBS" })
-                        .unwrap_or_default()
-                        .split_whitespace()
-                    {
-                        let (only, set) = set.split_once(':').unwrap_or(("", set));
-                        if !only.is_empty() && !only.split('+').any(|n| n == case.workload.name) {
-                            continue;
-                        }
-                        let pairs: Vec<_> = set.split(',').filter_map(|p| p.split_once('=')).collect();
-                        pairs.iter().for_each(|(k, v)| unsafe { std::env::set_var(format!("K_{k}"), v) });
-                        eprintln!(
-                            "   {} {name} {set}: {:.3?}",
-                            case.workload.name,
-                            case.time(&Gpu::new(gpu.device(), gpu.queue()), Options::new())
-                        );
-                        pairs.iter().for_each(|(k, _)| unsafe { std::env::remove_var(format!("K_{k}")) });
-                    }
-                }
+            let wanted = matches!(case.workload.suite, "seven" | "family") || !name.ends_with("portable");
+            if wanted && largest <= gpu.device().limits().max_buffer_size {
                 let (milliseconds, stages) = case.time(gpu, Options::new())?;
                 if self.arguments.stages {
                     eprintln!("{} {name} {milliseconds:.3}: {stages}", case.workload.name);
@@ -95,21 +80,50 @@ impl Bench {
         Ok(())
     }
 
+    fn time_peers<T: Value>(&mut self, case: &Case<'_, T>) -> Result<()> {
+        if let Some(peers) = &mut self.peers {
+            for (name, milliseconds) in peers.time(case)? {
+                self.report.add(case.workload, &name, milliseconds);
+            }
+        }
+        Ok(())
+    }
+
+    /// The suites that time something other than a `Scatter` on the GPU.
+    fn run_other(&mut self, workload: &Workload) -> Result<()> {
+        let (indices, values) = (workload.indices(), generate(workload.rows, |row| workload.value(row) as f32));
+        let case = Case::new(workload, &indices, &values, Method::Exact)?;
+        let figures = if workload.suite == "host" {
+            host::time(&self.full, &case)?
+        } else {
+            let plain = Gpu::request(&self.adapter, Features::TIMESTAMP_QUERY, Gpu::limits(&self.adapter))?;
+            let (whole, stated) = (DropInOptions::new(), DropInOptions::new().range(1e-12, 1e3));
+            vec![
+                ("stated range".into(), drop_in::time(&self.full, &case, &stated)?),
+                ("whole range".into(), drop_in::time(&self.full, &case, &whole)?),
+                ("stated range, 32-bit atomics".into(), drop_in::time(&plain, &case, &stated)?),
+                ("whole range, 32-bit atomics".into(), drop_in::time(&plain, &case, &whole)?),
+            ]
+        };
+        figures.iter().for_each(|(name, milliseconds)| self.report.add(workload, name, *milliseconds));
+        self.time_peers(&case)
+    }
+
     fn run<T: Value + Into<f64>>(&mut self, workload: &Workload, convert: fn(f64) -> T) -> Result<()> {
         let indices = workload.indices();
         let values = generate(workload.rows * workload.width, |element| convert(workload.value(element)));
         let exact = Case::new(workload, &indices, &values, Method::Exact)?;
         self.time("exact", &exact)?;
-        if let Some(peers) = &mut self.peers {
-            for (name, milliseconds) in peers.time(&exact)? {
-                self.report.add(workload, &name, milliseconds);
-            }
-        }
+        self.time_peers(&exact)?;
         if workload.suite != "seven" || self.arguments.exact_only {
             return Ok(());
         }
         for (name, method) in OTHER_METHODS {
-            self.time(name, &Case::new(workload, &indices, &values, method)?)?;
+            let case = match method {
+                Method::Fixed(_) => Case::new(workload, &indices, &values, method)?,
+                _ => Case { method, expected: exact.expected.clone(), ..exact },
+            };
+            self.time(name, &case)?;
         }
         let integers = generate(workload.rows, |row| (workload.value(row) / STEP) as i32);
         let integers = Case::new(workload, &indices, &integers, Method::Exact)?;
@@ -134,20 +148,20 @@ fn main() -> Result<()> {
         portable: Gpu::request(&adapter, Features::TIMESTAMP_QUERY, Limits::default())?,
         peers: arguments.peers.as_deref().map(Peers::start).transpose()?,
         report: Report::new(&adapter.get_info()),
+        adapter,
         arguments,
     };
     for mut workload in workloads {
         if bench.arguments.names.iter().any(|name| named(&workload, name)) {
             workload.rows = workload.rows.div_ceil(bench.arguments.shrink.get());
-            if workload.double {
-                bench.run(&workload, |value| value)
-            } else {
-                bench.run(&workload, |value| value as f32)
-            }?;
+            match workload.suite {
+                "host" | "drop-in" => bench.run_other(&workload)?,
+                _ if workload.double => bench.run(&workload, |value| value)?,
+                _ => bench.run(&workload, |value| value as f32)?,
+            }
+            // Saved as it grows, so that a run which is cut short still leaves its figures.
+            bench.arguments.json.iter().try_for_each(|path| bench.report.save(path))?;
         }
-    }
-    if let Some(path) = &bench.arguments.json {
-        bench.report.save(path)?;
     }
     print!("{}", bench.report);
     Ok(())

@@ -2,26 +2,45 @@
 
 use std::time::Duration;
 
+use accrue::wgpu::CommandEncoder;
 use accrue::{Engine, Gpu, Method, Options, OutOfRange, Output, Scatter, Span, Stopwatch, Value};
 use anyhow::{Result, ensure};
 
 use crate::workloads::Workload;
 
-const SAMPLES: usize = 9;
+const SAMPLES: u32 = 9;
 
 /// A GPU's clocks rise only under load.
-const WARM_UP: Duration = Duration::from_millis(20);
+const WARM_UP: Duration = Duration::from_millis(50);
 
-pub fn median(mut time: impl FnMut() -> accrue::Result<Duration>) -> Result<f64> {
-    let mut spent = Duration::ZERO;
-    for _ in 0..50 {
-        if spent < WARM_UP {
-            spent += time()?;
-        }
-    }
-    let mut samples = (0..SAMPLES).map(|_| time()).collect::<accrue::Result<Vec<_>>>()?;
+/// The median GPU time of what `record` records, in milliseconds.
+pub fn median(stopwatch: &Stopwatch, record: impl Fn(&mut CommandEncoder) -> accrue::Result<()>) -> Result<f64> {
+    let once = stopwatch.time(&record)?.max(Duration::from_micros(1));
+    let warm_ups = (WARM_UP.div_duration_f64(once) as u32).min(200);
+    let mut samples = stopwatch.samples(warm_ups + SAMPLES, &record)?.split_off(warm_ups as usize);
     samples.sort();
-    Ok(samples[SAMPLES / 2].as_secs_f64() * 1e3)
+    Ok(samples[samples.len() / 2].as_secs_f64() * 1e3)
+}
+
+/// The CPU twin's sums, with a share of the bins for each core.
+fn twin_on_all_cores<T: Value>(workload: &Workload, indices: &[u32], values: &[T], method: Method) -> Result<Vec<T>> {
+    const BATCH_ROWS: usize = 1 << 16;
+    let options = Options::new().width(workload.width).method(method);
+    let share = workload.bins.div_ceil(std::thread::available_parallelism()?.get());
+    let sum_share = |first: usize| -> accrue::Result<Vec<T>> {
+        let bins = share.min(workload.bins - first);
+        let mut total = Engine::cpu().accumulator::<T>(bins, &options.out_of_range(OutOfRange::Drop))?;
+        for (indices, values) in indices.chunks(BATCH_ROWS).zip(values.chunks(BATCH_ROWS * workload.width)) {
+            total.add(&indices.iter().map(|index| index.wrapping_sub(first as u32)).collect::<Vec<_>>(), values)?;
+        }
+        Ok(total.read()?.values)
+    };
+    let shares = std::thread::scope(|scope| {
+        let workers: Vec<_> =
+            (0..workload.bins).step_by(share).map(|first| scope.spawn(move || sum_share(first))).collect();
+        workers.into_iter().map(|worker| worker.join().expect("the twin panicked")).collect::<accrue::Result<Vec<_>>>()
+    })?;
+    Ok(shares.concat())
 }
 
 /// A workload's inputs and the CPU twin's result for one method.
@@ -35,9 +54,7 @@ pub struct Case<'a, T> {
 
 impl<'a, T: Value + Into<f64>> Case<'a, T> {
     pub fn new(workload: &'a Workload, indices: &'a [u32], values: &'a [T], method: Method) -> Result<Self> {
-        let reference = if matches!(method, Method::Fixed(_)) { method } else { Method::Exact };
-        let options = Options::new().width(workload.width).method(reference).scratch_limit(u64::MAX);
-        let expected = Engine::cpu().scatter(indices, values, workload.bins, &options)?.values;
+        let expected = twin_on_all_cores(workload, indices, values, method)?;
         Ok(Self { workload, indices, values, method, expected })
     }
 
@@ -69,12 +86,13 @@ impl<'a, T: Value + Into<f64>> Case<'a, T> {
         let scatter = Scatter::new(gpu, &options.width(self.workload.width).method(self.method))?;
         let record = |encoder: &mut _| scatter.record(encoder, indices, values, Output::overwrite(sums));
         let stopwatch = Stopwatch::new(gpu)?;
-        let milliseconds = median(|| stopwatch.time(record))?;
+        let milliseconds = median(&stopwatch, record)?;
+        let stages = stopwatch.stages(record)?;
         scatter.status()?.check(OutOfRange::Error)?;
         self.check(&gpu.download(sums)?)?;
 
         let mut totals: Vec<(&str, f64)> = Vec::new();
-        for (label, time) in stopwatch.stages(record)? {
+        for (label, time) in stages {
             match totals.iter_mut().find(|total| total.0 == label) {
                 Some(total) => total.1 += time.as_secs_f64(),
                 None => totals.push((label, time.as_secs_f64())),

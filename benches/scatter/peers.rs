@@ -37,7 +37,7 @@ impl Peers {
             "bins": workload.bins,
             "width": workload.width,
             "double": workload.double,
-            "deterministic": matches!(workload.suite, "seven" | "family"),
+            "suite": workload.suite,
         });
         writeln!(self.requests, "{request}")?;
         let mut reply = String::new();

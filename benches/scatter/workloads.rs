@@ -48,6 +48,9 @@ pub fn all() -> Vec<Workload> {
     };
     let many = |suite, name| workload(suite, name, 1 << 26, 1 << 20, Uniform);
     let mut all = vec![
+        // First, so that the driver has compiled nothing yet.
+        workload("host", "host-small", 1 << 20, 1 << 16, Uniform),
+        many("host", "host-many"),
         Workload { bins: 1, ..many("seven", "one") },
         Workload { bins: 256, ..many("seven", "few") },
         Workload { bins: 1 << 16, ..many("seven", "mid") },
@@ -60,6 +63,7 @@ pub fn all() -> Vec<Workload> {
         Workload { width: 3, ..workload("family", "vec3", 1 << 24, 1 << 20, Uniform) },
         workload("family", "small", 1 << 20, 1 << 16, Uniform),
         Workload { double: true, ..many("family", "many-f64") },
+        many("drop-in", "drop-in-many"),
         Workload { spread: LateHot, ..many("cliffs", "late-hot") },
         Workload { spread: Strided, ..many("cliffs", "strided") },
         Workload { magnitudes: Magnitudes::Outlier, ..many("cliffs", "outlier") },
@@ -70,7 +74,7 @@ pub fn all() -> Vec<Workload> {
     for bins in [1, 7, 100, 1000, 1500, 5000, 12_000, 50_000, 300_000, 2_000_000, 5_000_000, 30_000_000, 1 << 26] {
         all.extend([22, 26].map(|bits| workload("bins", &format!("2^{bits}-into-{bins}"), 1 << bits, bins, Uniform)));
     }
-    for rows in [1 << 10, 10_240, 102_400, 1_024_000, 10_240_000, 102_400_000, 1_024_000_000, 1 << 30] {
+    for rows in (0..=6).rev().map(|tens| (1 << 30) / 10_usize.pow(tens)) {
         all.push(workload("lengths", &format!("{rows}-into-100000"), rows, 100_000, Uniform));
     }
     all
