@@ -26,6 +26,8 @@ mod pairs;
 mod slabs;
 mod slices;
 mod stages;
+#[cfg(test)]
+mod tests;
 
 pub use domain::Domain;
 pub use grid::Grid;

@@ -35,7 +35,7 @@ struct Params {
 /// A dispatch, before its parameters are in a buffer. `buffers` are bound from 1 on.
 pub(super) struct Stage<'a> {
     label: &'static str,
-    source: Source,
+    pub source: Source,
     params: Params,
     groups: u32,
     buffers: Vec<(Access, wgpu::BufferBinding<'a>)>,

@@ -5,6 +5,7 @@ mod compare;
 mod density;
 mod files;
 mod merge;
+mod neighbors;
 mod scatter;
 mod support;
 mod wgsl;

@@ -8,6 +8,7 @@ mod device;
 mod flags;
 mod input;
 mod merge;
+mod neighbors;
 mod npy;
 mod output;
 mod results;
@@ -44,6 +45,8 @@ enum Command {
     Wgsl(wgsl::Args),
     /// Bin points into a histogram or a density estimate, as an array or a heat map
     Density(density::Args),
+    /// List the pairs of points within a cutoff, in a periodic box
+    Neighbors(neighbors::Args),
     /// List the GPU adapters and the atomics that each has
     Adapters,
     /// Compare every method and route on an adapter with the CPU twin
@@ -58,6 +61,7 @@ fn run(Cli { adapter, command }: Cli) -> anyhow::Result<()> {
         Command::Compare(args) => compare::run(&args, adapter),
         Command::Wgsl(args) => wgsl::run(&args),
         Command::Density(args) => density::run(&args, adapter),
+        Command::Neighbors(args) => neighbors::run(&args, adapter),
         Command::Adapters => adapters::run(adapter),
         Command::Check(args) => check::run(&args, adapter),
     }
