@@ -149,6 +149,10 @@ pub enum Error {
     #[error("not a usable saved state: {0}")]
     DamagedState(String),
 
+    /// Text that should be a results file of the lab is not, or is from a newer release.
+    #[error("not usable lab results: {0}")]
+    DamagedResults(String),
+
     /// Two states differ in type, shape, reduction or method.
     #[error("the states do not match: one holds {ours}, the other {theirs}")]
     #[non_exhaustive]

@@ -28,6 +28,8 @@ mod dtype;
 mod engine;
 mod error;
 mod gpu;
+#[cfg(feature = "lab")]
+pub mod lab;
 mod options;
 mod scatter;
 mod status;

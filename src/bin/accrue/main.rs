@@ -7,10 +7,12 @@ mod density;
 mod device;
 mod flags;
 mod input;
+mod lab;
 mod merge;
 mod neighbors;
 mod npy;
 mod output;
+mod report;
 mod results;
 mod scatter;
 mod state_file;
@@ -51,6 +53,10 @@ enum Command {
     Adapters,
     /// Compare every method and route on an adapter with the CPU twin
     Check(check::Args),
+    /// Run five experiments on GPU atomics, and write their results and a report
+    Lab(lab::Args),
+    /// Set the lab results of several machines side by side on one page
+    Report(report::Args),
 }
 
 fn run(Cli { adapter, command }: Cli) -> anyhow::Result<()> {
@@ -64,6 +70,8 @@ fn run(Cli { adapter, command }: Cli) -> anyhow::Result<()> {
         Command::Neighbors(args) => neighbors::run(&args, adapter),
         Command::Adapters => adapters::run(adapter),
         Command::Check(args) => check::run(&args, adapter),
+        Command::Lab(args) => lab::run(args, adapter),
+        Command::Report(args) => report::run(args),
     }
 }
 

@@ -1,0 +1,3 @@
+enable wgpu_f64;
+
+alias Real = f64;

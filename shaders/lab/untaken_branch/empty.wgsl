@@ -1,0 +1,1 @@
+fn in_branch(state: u32) {}

@@ -1,0 +1,153 @@
+use super::alternatives::{BLENDING, BY_SEARCH, FROM_LISTS};
+use super::grid::{FULL_SIDE, GAUSSIAN, WEIGHT_ERROR};
+use super::{CAS, CHANGED, CHANGED_BY_ORDER, ERROR, EXACT, FIXED, INTEGER, NATIVE, NOTHING, OVERFLOW, THREAD_CAS};
+use crate::lab::evidence::{Evidence, Judged, Known, reaches};
+use crate::lab::numbers::{Spread, short};
+use crate::lab::plan::Claim;
+use crate::lab::results::{MILLISECONDS, OPERATIONS};
+
+pub const ALL: &[Claim] = &[
+    Claim {
+        statement: "The thread's CAS loop is 20 times slower than an integer atomic",
+        thread: "20×, at unknown contention",
+        rule: "it takes at least 20 times as long at some number of bins",
+        timed: true,
+        judge: twenty_times,
+    },
+    Claim {
+        statement: "An integer atomic is only marginally slower than no update",
+        thread: "\"marginally\", with no figure",
+        rule: "it takes under 1.5 times as long at some number of bins",
+        timed: true,
+        judge: |evidence| {
+            let (bins, ratio) = extremes(&ratios(evidence, INTEGER, NOTHING)?)[0];
+            Ok((!reaches(ratio, 1.5)?, format!("at best {ratio}, on {}", in_bins(bins))))
+        },
+    },
+    Claim {
+        statement: "A native f32 atomic costs what an integer one does",
+        thread: "hoped for; the hardware had none",
+        rule: "it takes under 1.5 times as long at every number of bins",
+        timed: true,
+        judge: |evidence| {
+            let (bins, ratio) = extremes(&ratios(evidence, NATIVE, INTEGER)?)[1];
+            Ok((!reaches(ratio, 1.5)?, format!("at worst {ratio}, on {}", in_bins(bins))))
+        },
+    },
+    Claim {
+        statement: "Scaling floats to integers trades precision against overflow",
+        thread: "warned of both, with no figure",
+        rule: "the coarsest and the finest step each err 100 times more than the best, and fixed point reports the overflow",
+        timed: false,
+        judge: precision_or_overflow,
+    },
+    Claim {
+        statement: "Float sums change from run to run, and exact sums do not",
+        thread: "would accept any order",
+        rule: "some bin of the CAS sum changes, in the same order or another, and none of the exact sum",
+        timed: false,
+        judge: sums_change,
+    },
+    Claim {
+        statement: "A gather beats scattering by CAS",
+        thread: "worked, with some pain",
+        rule: "CAS takes at least 1.1 times as long as a gather whose lists are given",
+        timed: true,
+        judge: |evidence| {
+            let lists = evidence.ratio("alternatives", CAS, FROM_LISTS)?;
+            let search = evidence.ratio("alternatives", CAS, BY_SEARCH)?;
+            Ok((reaches(lists, 1.1)?, format!("CAS takes {lists} the gather with lists, {search} the search")))
+        },
+    },
+    Claim {
+        statement: "Additive blending sums floats with no atomics",
+        thread: "as OpenGL does",
+        rule: "its relative error is under 1e-4",
+        timed: false,
+        judge: |evidence| {
+            let error = evidence.find("alternatives", BLENDING)?.most(ERROR)?;
+            Ok((error < 1e-4, format!("its relative error is {}", short(error))))
+        },
+    },
+    Claim {
+        statement: "A kernel density estimate on 512^3 bins needs no float atomics",
+        thread: "called it impossible without them",
+        rule: "accrue's Gaussian runs at that size, and its total weight is within 1e-4 of the points'",
+        timed: true,
+        judge: large_grid,
+    },
+];
+
+fn in_bins(bins: f64) -> String {
+    if bins == 1.0 { "1 bin".into() } else { format!("{} bins", short(bins)) }
+}
+
+/// The ratio of two variants' times at each number of bins, fewest first. There is at least one.
+fn ratios(evidence: &Evidence<'_>, variant: &str, baseline: &str) -> Known<Vec<(f64, Spread)>> {
+    let baselines = evidence.sweep("contention", baseline)?;
+    let mut ratios = Vec::new();
+    for point in evidence.sweep("contention", variant)? {
+        if let (Some(bins), Some(baseline)) = (point.at, baselines.iter().find(|baseline| baseline.at == point.at)) {
+            ratios.push((bins, point.ratio(baseline)?));
+        }
+    }
+    if ratios.is_empty() { Err(format!("{variant:?} and {baseline:?} have no point in common")) } else { Ok(ratios) }
+}
+
+/// The points with the lowest and the highest ratio.
+fn extremes(ratios: &[(f64, Spread)]) -> [(f64, Spread); 2] {
+    let mut sorted = ratios.to_vec();
+    sorted.sort_by(|a, b| a.1.median.total_cmp(&b.1.median));
+    [sorted[0], sorted[sorted.len() - 1]]
+}
+
+fn twenty_times(evidence: &Evidence<'_>) -> Judged {
+    let ratios = ratios(evidence, THREAD_CAS, INTEGER)?;
+    let at = |(bins, ratio): (f64, Spread)| format!("{ratio} on {}", in_bins(bins));
+    let Some(last) = ratios.iter().rposition(|(_, ratio)| ratio.low >= 20.0) else {
+        let worst = extremes(&ratios)[1];
+        return Ok((reaches(worst.1, 20.0)?, format!("at worst {}", at(worst))));
+    };
+    let beyond = ratios.get(last + 1).map_or_else(String::new, |&next| format!(", and {}", at(next)));
+    Ok((true, format!("holds up to {}{beyond}", at(ratios[last]))))
+}
+
+fn precision_or_overflow(evidence: &Evidence<'_>) -> Judged {
+    let points = evidence.sweep("fixed-point", INTEGER)?;
+    let errors = points.iter().map(|point| point.most(ERROR)).collect::<Known<Vec<_>>>()?;
+    let (coarsest, finest) = (errors[0], errors[errors.len() - 1]);
+    let best = errors.iter().copied().fold(coarsest, f64::min);
+    let reported = evidence.find("fixed-point", FIXED)?.most(OVERFLOW).is_ok();
+    let figure = format!(
+        "the error goes from {} down to {} and up to {}; fixed point reports {} overflow",
+        short(coarsest),
+        short(best),
+        short(finest),
+        if reported { "the" } else { "no" }
+    );
+    Ok((coarsest.min(finest) > 100.0 * best && reported, figure))
+}
+
+fn sums_change(evidence: &Evidence<'_>) -> Judged {
+    let (cas, exact) = (evidence.find("repeats", CAS)?, evidence.find("repeats", EXACT)?);
+    let (again, reordered) = (cas.most(CHANGED)?, cas.most(CHANGED_BY_ORDER)?);
+    let exact = exact.most(CHANGED)?.max(exact.most(CHANGED_BY_ORDER)?);
+    let [again_text, reordered_text, exact_text] = [again, reordered, exact].map(short);
+    let figure = format!(
+        "of 4,096 bins, CAS changes up to {again_text}, or {reordered_text} in another order; exact {exact_text}"
+    );
+    Ok((again.max(reordered) > 0.0 && exact == 0.0, figure))
+}
+
+fn large_grid(evidence: &Evidence<'_>) -> Judged {
+    let largest = evidence.find("density", GAUSSIAN)?;
+    let side = largest.at.unwrap_or_default();
+    if side < FULL_SIDE.into() {
+        let mut all = evidence.study("density")?.measurements.iter();
+        let reason = all.find_map(|each| each.skipped.as_deref().filter(|_| each.variant == GAUSSIAN));
+        return Err(format!("stopped at {side}^3: {}", reason.unwrap_or("the run ends there")));
+    }
+    let (points, error) = (largest.parameter(OPERATIONS)?, largest.most(WEIGHT_ERROR)?);
+    let [points, time, error_text] = [points, largest.most(MILLISECONDS)?, error].map(short);
+    Ok((error < 1e-4, format!("{points} points in at most {time} ms; the total weight is off by {error_text}")))
+}

@@ -1,0 +1,62 @@
+use super::LOST;
+use crate::lab::evidence::{Evidence, Judged, at_least, reaches};
+use crate::lab::numbers::short;
+use crate::lab::plan::Claim;
+
+pub const ALL: &[Claim] = &[
+    Claim {
+        statement: "In one workgroup, += is slower than an atomic add",
+        thread: "3.1× (3.022 s against 0.982 s)",
+        rule: "+= takes at least 1.5 times as long",
+        timed: true,
+        judge: |evidence| at_least(evidence.ratio("one-workgroup", "+=", "atomic")?, 1.5),
+    },
+    Claim {
+        statement: "A stride of 3 slows += further",
+        thread: "1.3× (3.961 s against 3.022 s)",
+        rule: "it takes at least 1.1 times as long as with a stride of 1",
+        timed: true,
+        judge: |evidence| at_least(evidence.ratio("one-workgroup", "+=, stride 3", "+=")?, 1.1),
+    },
+    Claim {
+        statement: "The atomic is fast only while nothing waits for its result",
+        thread: "12× (11.945 s against 0.982 s)",
+        rule: "using the result makes it take at least 3 times as long",
+        timed: true,
+        judge: |evidence| at_least(evidence.ratio("one-workgroup", "atomic, result used", "atomic")?, 3.0),
+    },
+    Claim {
+        statement: "A direct port to WGSL mostly times its own loop",
+        thread: "not in the thread, which used CUDA",
+        rule: "the direct port of the atomic takes at least twice as long as the lean loop",
+        timed: true,
+        judge: |evidence| at_least(evidence.ratio("loop-overhead", "direct port: atomic", "unrolled: atomic")?, 2.0),
+    },
+    Claim {
+        statement: "Across workgroups += loses updates, and atomics lose none",
+        thread: "not tried",
+        rule: "+= loses at least one update and the atomics none",
+        timed: false,
+        judge: loses_updates,
+    },
+    Claim {
+        statement: "Atomics in workgroup memory, handed on once, beat += on the whole GPU",
+        thread: "asked for a faster += over many blocks, and got no answer",
+        rule: "with the most workgroups, += takes at least 1.1 times as long",
+        timed: true,
+        judge: |evidence| {
+            let plain = evidence.ratio("whole-gpu", "+=", "workgroup atomics")?;
+            let atomic = evidence.ratio("whole-gpu", "atomic", "workgroup atomics")?;
+            Ok((reaches(plain, 1.1)?, format!("+= takes {plain}, storage atomics {atomic}")))
+        },
+    },
+];
+
+fn loses_updates(evidence: &Evidence<'_>) -> Judged {
+    let most_lost = |variant| {
+        let points = evidence.sweep("whole-gpu", variant)?;
+        points.iter().try_fold(0.0, |most, point| point.most(LOST).map(|lost| lost.max(most)))
+    };
+    let (plain, atomic) = (most_lost("+=")?, most_lost("atomic")?.max(most_lost("workgroup atomics")?));
+    Ok((plain > 0.0 && atomic == 0.0, format!("+= lost up to {}%, atomics {}%", short(plain), short(atomic))))
+}
