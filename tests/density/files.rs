@@ -48,6 +48,7 @@ fn doubtful_files_are_refused_with_the_cause() {
         ("PK\u{3}\u{4}", "compressed"),
         ("x,y\r\n\r\n1,2\r\n3,four\r\n", "line 4: \"four\" in column \"y\""),
         ("x,y\n1,two\n3,4\n5,6\n", "line 2"),
+        ("x,y\n1,2\n#DIV/0!,4\n", "line 3"),
         ("x,y\n\"1,234\",2\n", "decimal comma"),
         ("x;y\n1.5;2,5\n", "another decimal mark"),
         ("n,x,y\na,1,2\nb,c,3,4\nd,5,6\n", "line 3: it has 4 cells"),

@@ -70,18 +70,17 @@ fn choose_separator(text: &str) -> u8 {
     let score = |&separator: &u8| {
         let sample = Rows::new(text, separator).sample();
         let split = sample.iter().filter(|row| row.len() > 1 && !row[0].starts_with('#'));
-        let digits: usize = split.clone().flatten().filter(|cell| is_number(cell)).map(String::len).sum();
-        // With no numbers to go by, a header with no rows is still split.
-        let splits_numbers = digits > 0 || sample.len() == 1;
-        (Reverse(digits), Reverse(splits_numbers && split.count() > 0))
+        let digits: usize = split.flatten().filter(|cell| is_number(cell)).map(String::len).sum();
+        Reverse(digits)
     };
     SEPARATORS.into_iter().min_by_key(score).unwrap_or(b',')
 }
 
 fn is_comment(row: &[impl AsRef<str>], numeric: &[bool]) -> bool {
     let first = row.first().map_or("", AsRef::as_ref);
-    // Elsewhere, it may start a colour or a rank.
-    first == "#" || first.starts_with("# ") || (first.starts_with('#') && numeric[0] && !is_missing(first))
+    // In a column of text it may start a colour or a rank, and in one of numbers #N/A or #DIV/0!.
+    let is_error = is_missing(first) || (first.ends_with(['!', '?']) && !first.contains(char::is_lowercase));
+    first == "#" || first.starts_with("# ") || (first.starts_with('#') && numeric[0] && !is_error)
 }
 
 fn is_text(cell: &str) -> bool {
@@ -111,7 +110,7 @@ fn header_cells(row: &[String], separator: u8) -> Vec<String> {
 impl<'a> Csv<'a> {
     pub fn new(bytes: &'a [u8]) -> Result<Self> {
         let text = encoding_rs::UTF_8.decode(bytes).0;
-        if text.bytes().take(1 << 12).any(|byte| byte == 0) {
+        if text.bytes().take(1 << 12).filter(|&byte| byte == 0).count() > 4 {
             return invalid("it is neither a .npy file nor text; save it as CSV in UTF-8");
         }
         let separator = choose_separator(&text);
