@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use accrue::density::{Density, Kernel};
 use accrue::{Gpu, Span, Stopwatch};
@@ -15,6 +16,9 @@ use clap::Parser;
 use workloads::{Cloud, SIDE, Slab, WORKLOADS, Workload};
 
 const SAMPLES: u32 = 9;
+
+/// A GPU's clocks rise only under load.
+const WARM_UP: Duration = Duration::from_secs(1);
 
 #[derive(Parser)]
 struct Arguments {
@@ -51,7 +55,8 @@ fn measure(gpu: &Gpu, workload: &Workload, cloud: &Cloud, slab: &Slab, stages: b
     };
 
     let stopwatch = Stopwatch::new(gpu)?;
-    let mut samples = stopwatch.samples(2 + SAMPLES, record)?.split_off(2);
+    let warm_up = (WARM_UP.div_duration_f64(stopwatch.time(record)?) as u32).min(100);
+    let mut samples = stopwatch.samples(warm_up + SAMPLES, record)?.split_off(warm_up as usize);
     samples.sort();
     ensure!(density.left_out()? == Default::default(), "{} left points out", workload.name);
     let found = gpu.download::<f32>(Span::of::<f32>(&buffers[2], slab.values.len()).at(4 * slab.first_bin as u64))?;

@@ -15,7 +15,7 @@ fn colours_of_class(number: u32) -> vec3<u32> {
 
 // The colour and the place.
 fn colour_of(colouring: Colouring, period: u32, cell: u32) -> vec2<u32> {
-    return select(vec2(period + cell - colouring.regular, 0u), vec2(cell % period, cell / period), cell < colouring.regular);
+    return select(vec2(period + cell - colouring.regular, 0u), vec2(cell % period, cell / period), !PERIODIC || cell < colouring.regular);
 }
 
 // It is at least `cells` if there is no such cell.

@@ -7,13 +7,6 @@ fn thread_number(id: vec3<u32>, grid: vec3<u32>, thread: u32) -> u32 {
     return (id.z * grid.x + id.x) * THREADS + thread;
 }
 
-fn wide_product(a: u32, b: u32) -> vec2<u32> {
-    let low = (a & 0xffffu) * (b & 0xffffu);
-    let middle = (a >> 16u) * (b & 0xffffu) + (low >> 16u);
-    let other = (a & 0xffffu) * (b >> 16u) + (middle & 0xffffu);
-    return vec2(a * b, (a >> 16u) * (b >> 16u) + (middle >> 16u) + (other >> 16u));
-}
-
 fn minus(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
     return vec2(a.x - b.x, a.y - b.y - u32(a.x < b.x));
 }

@@ -52,13 +52,10 @@ struct Share {
     finite: bool,
 }
 
-// The fraction of the weight that lies before boundary `tap` of a stencil that starts at `start`.
+// The fraction of a Gaussian that lies before boundary `tap` of a stencil that starts at `start`.
 fn fraction_before(stencil: Stencil, taps: u32, start: vec2<u32>, tap: u32) -> u32 {
     if tap == 0u || tap == taps {
         return select(WHOLE, 0u, tap == 0u);
-    }
-    if !GAUSSIAN {
-        return WHOLE - (start.x >> 1u);
     }
     let distance = (tap << 28u) - (start.x >> 4u);
     if distance >= accrue_shift_right(stencil.reach, 3u).x {
@@ -69,12 +66,55 @@ fn fraction_before(stencil: Stencil, taps: u32, start: vec2<u32>, tap: u32) -> u
     return below + wide_product(tables[(place >> 20u) + 1u] - below, place << 12u).y;
 }
 
+// A part of a weight's significand as a float, which needs no rounding.
+fn share_bits(weight: accrue_Number, amount: vec2<u32>) -> vec2<u32> {
+    let binade = u32(weight.exponent - accrue_least_exponent(WEIGHT));
+    let shift = min(WEIGHT.fraction + 1u - accrue_bit_length(amount), binade);
+    let field = accrue_shift_left(vec2(binade - shift, 0u), WEIGHT.fraction);
+    let bits = accrue_plus(accrue_shift_left(amount, shift & (WEIGHT.bits - 1u)), field);
+    return accrue_with_sign(select(bits, amount, accrue_is_zero(amount)), weight.negative, WEIGHT);
+}
+
 // Wraps a cell of a periodic axis, and otherwise moves it to the nearest that exists.
 fn bring_in(cell: i32, cells: u32) -> u32 {
     if PERIODIC && u32(cell) >= cells {
         return (u32(cell) + 8u * cells) % cells;
     }
     return u32(clamp(cell, 0, i32(cells) - 1));
+}
+
+// The cell of one colour that a point reaches along an axis, and what falls to it.
+struct Hit {
+    amount: vec2<u32>,
+    cell: u32,
+    reached: bool,
+}
+
+// Both taps may be brought to one cell. With the taps as a mask of bits, an H200 loses that share.
+fn linear_hit(colouring: Colouring, period: u32, colour: u32, start: vec2<u32>, whole: vec2<u32>) -> Hit {
+    let below = bring_in(i32(start.y), colouring.cells);
+    let above = bring_in(i32(start.y + 1u), colouring.cells);
+    let lower = portion(whole, WHOLE - select(start.x >> 1u, 0u, below == above));
+    let is_below = colour_of(colouring, period, below).x == colour;
+    let cell = select(above, below, is_below);
+    return Hit(select(minus(whole, lower), lower, is_below), cell, colour_of(colouring, period, cell).x == colour);
+}
+
+// Portions are rounded at the boundaries between taps, so the shares add up to exactly the whole.
+fn gaussian_hit(stencil: Stencil, taps: u32, colouring: Colouring, period: u32, colour: u32, start: vec2<u32>, whole: vec2<u32>) -> Hit {
+    var first = taps;
+    for (var tap = 0u; tap < taps; tap++) {
+        let cell = start.y + stencil.margin + tap;
+        let same_colour = colour_of(colouring, period, bring_in(i32(cell), colouring.cells)).x == colour;
+        first = min(first, select(taps, tap, same_colour && (PERIODIC || cell < colouring.cells)));
+    }
+    // A stencil longer than a periodic axis comes round to the cell again.
+    var amount = vec2(0u);
+    for (var tap = first; tap < taps; tap += select(taps, colouring.cells, PERIODIC)) {
+        let lower = portion(whole, fraction_before(stencil, taps, start, tap));
+        amount = accrue_plus(amount, minus(portion(whole, fraction_before(stencil, taps, start, tap + 1u)), lower));
+    }
+    return Hit(amount, bring_in(i32(start.y + stencil.margin + first), colouring.cells), first < taps);
 }
 
 fn narrow(before: Share, point: u32, axis: u32, taps: u32, period: u32, colour: u32) -> Share {
@@ -102,26 +142,18 @@ fn narrow(before: Share, point: u32, axis: u32, taps: u32, period: u32, colour: 
         return share;
     }
 
-    // Portions are rounded at the boundaries, so the shares add up to exactly the whole.
     let start = minus(position, stencil.reach);
-    var amount = vec2(0u);
-    var found = NOWHERE;
-    for (var tap = 0u; tap < taps; tap++) {
-        let cell = i32(start.y + stencil.margin + tap);
-        let brought = bring_in(cell, colouring.cells);
-        let exists = PERIODIC || !GAUSSIAN || u32(cell) < colouring.cells;
-        if exists && colour_of(colouring, period, brought).x == colour {
-            let lower = portion(before.amount, fraction_before(stencil, taps, start, tap));
-            let upper = portion(before.amount, fraction_before(stencil, taps, start, tap + 1u));
-            amount = accrue_plus(amount, minus(upper, lower));
-            found = brought;
-        }
+    var hit: Hit;
+    if GAUSSIAN {
+        hit = gaussian_hit(stencil, taps, colouring, period, colour, start, before.amount);
+    } else {
+        hit = linear_hit(colouring, period, colour, start, before.amount);
     }
     // Saying that a short amount stays short lets the compiler drop its upper word.
-    share.amount = vec2(amount.x, select(0u, amount.y, WEIGHT.bits == 64u));
-    share.reached = share.reached && found != NOWHERE;
-    let among_places = share.index * colouring.places + colour_of(colouring, period, found).y;
-    share.index = select(among_places, share.index * colouring.cells + found, params.direct != 0u);
+    share.amount = words_of(hit.amount, WEIGHT);
+    share.reached = share.reached && hit.reached;
+    let among_places = share.index * colouring.places + colour_of(colouring, period, hit.cell).y;
+    share.index = select(among_places, share.index * colouring.cells + hit.cell, params.direct != 0u);
     return share;
 }
 
@@ -130,7 +162,7 @@ fn write_share(point: u32, slot: u32) {
     if WEIGHTED {
         bits = words_of(vec2(weights[params.weight_skip + point]), WEIGHT);
     }
-    var weight = accrue_decode_float(bits, WEIGHT);
+    let weight = accrue_decode_float(bits, WEIGHT);
     let colours = colours_of_class(params.first_class + slot);
     var share = Share(weight.magnitude, select(slot, 0u, params.direct != 0u), true, true, weight.flags == 0u);
     share = narrow(share, point, 0u, TAPS.x, PERIOD.x, colours.x);
@@ -145,8 +177,7 @@ fn write_share(point: u32, slot: u32) {
         atomicAdd(&left_out_here[select(NON_FINITE, OUTSIDE, share.finite)], 1u);
     }
     if !NEAREST {
-        weight.magnitude = share.amount;
-        bits = accrue_encode(weight, false, WEIGHT);
+        bits = share_bits(weight, share.amount);
     }
     let pair = slot * params.points + point;
     indices[params.index_skip + pair] = select(NOWHERE, share.index, kept && share.reached);

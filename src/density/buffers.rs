@@ -183,7 +183,8 @@ impl Density {
                         None => binding(params, Some(start..start + own.len() as u64)),
                         Some((role, bytes)) => binding(buffer(*role), bytes.clone()),
                     };
-                    Some(self.gpu.bind(&dispatches::program(scheme, *stage), [*groups, 1], buffer_at)?)
+                    let program = dispatches::program(scheme, *stage, self.gpu.device().features());
+                    Some(self.gpu.bind(&program, [*groups, 1], buffer_at)?)
                 }
                 &Step::Scatter { rows, bins, .. } => {
                     let sizes = Sizes::new(job.inputs.shares(), rows as usize, bins as usize).result(job.result);

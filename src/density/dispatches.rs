@@ -206,10 +206,12 @@ pub fn list(scheme: &Scheme, tables: &Tables, offsets: [u64; 3], limits: &wgpu::
     Ok(lister.steps)
 }
 
-pub fn program(scheme: &Scheme, stage: Stage) -> Program {
+pub fn program(scheme: &Scheme, stage: Stage, features: wgpu::Features) -> Program {
     let mut source = Source::default();
     source.number("THREADS", THREADS);
     source.include(wgsl!["number/wide", "number/decode", "number/encode", "density/common"]);
+    let wide = features.contains(wgpu::Features::SHADER_INT64);
+    source.include(if wide { wgsl!["density/product64"] } else { wgsl!["density/product32"] });
     let mut declare = |constant: &str, alias: &str, dtype: Dtype| {
         crate::accumulator::declare_type(&mut source, constant, dtype);
         source.alias(alias, if dtype.bits() == 64 { "vec2<u32>" } else { "u32" });

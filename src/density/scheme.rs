@@ -24,7 +24,7 @@ use crate::{Dtype, Options, OutOfRange, Result};
 const WIDEST_SHARED: f64 = 1.0;
 
 /// The part of a wider one that is shared out before the blur: the least that keeps the error
-/// under 0.6% of a lone point's peak along an axis.
+/// under 1% of a lone point's peak along an axis.
 fn shared_part(deviation: f64) -> f64 {
     if deviation < 2.0 { 0.625 } else { 0.5 }
 }

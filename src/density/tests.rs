@@ -36,7 +36,9 @@ fn every_density_shader_translates() {
             let inputs = Inputs { points: 1, coordinates: dtype, weights: weighted.then_some(dtype) };
             let scheme = Scheme::new(&grid, inputs, dtype).unwrap();
             for stage in [Stage::Share, Stage::Weave, Stage::Blur] {
-                translate_everywhere(&program(&scheme, stage).source.text(), false);
+                for features in [wgpu::Features::empty(), wgpu::Features::SHADER_INT64] {
+                    translate_everywhere(&program(&scheme, stage, features).source.text(), !features.is_empty());
+                }
             }
         }
     }

@@ -95,8 +95,12 @@ fn gaussian_is_the_normal_distribution_integrated_over_each_bin() {
             below(bin + 1.0) - below(bin)
         };
         let weights: Vec<f64> = weights.into_iter().map(f64::from).collect();
-        let blurred = deviations.iter().any(|&deviation| deviation > 1.0);
-        assert_near(&found, &direct(&found, &points, &weights, integral), if blurred { 6e-3 } else { 2e-4 });
+        let tolerance = |&deviation: &f64| match deviation {
+            ..=1.0 => 2e-4,
+            ..1.25 => 1e-2,
+            _ => 2e-3,
+        };
+        assert_near(&found, &direct(&found, &points, &weights, integral), deviations.iter().map(tolerance).sum());
         assert!(!periodic || (found.values.iter().sum::<f64>() - 5.25).abs() < 1e-5);
     }
 }

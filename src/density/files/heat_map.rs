@@ -2,7 +2,7 @@
 
 use colorous::{INFERNO, RED_BLUE};
 
-use crate::density::Estimate;
+use crate::density::{Estimate, Kernel};
 use crate::error::{check_length, zeroed};
 use crate::{Error, Result, Value};
 
@@ -17,8 +17,7 @@ const BARS_HEIGHT: usize = 256;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Scale {
-    /// Logarithmic, fading linearly into the background in the bins that hold the last hundredth
-    /// of the weight.
+    /// Logarithmic, fading into the background below the bins that hold 99% of the weight.
     #[default]
     Log,
     /// By rank, so that each colour covers about the same area.
@@ -27,14 +26,15 @@ pub enum Scale {
 
 impl Scale {
     /// Takes a size to a level from 0 to 1, given all the positive sizes in ascending order.
-    fn levels(self, sorted: &[f64]) -> impl Fn(f64) -> f64 {
+    fn levels(self, sorted: &[f64], kernel: Kernel) -> impl Fn(f64) -> f64 {
         let largest = sorted.last().copied().unwrap_or(1.0);
         let mut faint = sorted.iter().map(|size| size / largest).sum::<f64>() / 100.0;
         let knee = sorted.iter().map(|size| size / largest).find(|size| {
             faint -= size;
             faint <= 0.0
         });
-        let knee = knee.unwrap_or(1.0);
+        // Without smoothing, the faint bins are lone pixels, which need more light to be seen.
+        let knee = knee.unwrap_or(1.0) / if kernel == Kernel::Gaussian { 1.0 } else { 24.0 };
         move |size| match self {
             Self::Log => libm::log1p(size / largest / knee) / libm::log1p(1.0 / knee),
             Self::Equalised => sorted.partition_point(|&other| other <= size) as f64 / sorted.len().max(1) as f64,
@@ -77,7 +77,7 @@ impl HeatMap {
         let mut sizes: Vec<f64> =
             sums.iter().map(|sum| sum.abs()).filter(|size| size.is_finite() && *size > 0.0).collect();
         sizes.sort_unstable_by(f64::total_cmp);
-        let (level_of, signed) = (scale.levels(&sizes), sums.iter().any(|&sum| sum < 0.0));
+        let (level_of, signed) = (scale.levels(&sizes, estimate.grid.kernel()), sums.iter().any(|&sum| sum < 0.0));
         let colour_of = |sum: f64| {
             let level = level_of(sum.abs()).min(1.0);
             let colour = if signed {
