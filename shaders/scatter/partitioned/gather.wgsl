@@ -16,7 +16,13 @@ fn accrue_read(at: u32) -> vec2<u32> {
 // Four records `apart` from each other, with the last of the piece for any past its end.
 fn load_records(first: u32, apart: u32, end: u32) -> array<Record, 4> {
     let places = min(first + vec4(0u, 1u, 2u, 3u) * apart, vec4(end - 1u));
-    return array(records[places.x], records[places.y], records[places.z], records[places.w]);
+    // Not `array(...)`: where a Record is a vec2, naga's HLSL would define that constructor twice.
+    var four: array<Record, 4>;
+    four[0] = records[places.x];
+    four[1] = records[places.y];
+    four[2] = records[places.z];
+    four[3] = records[places.w];
+    return four;
 }
 
 fn add_column(four: array<Record, 4>, present: vec4<bool>, column: u32, values: array<vec2<u32>, 4>) {
