@@ -9,6 +9,7 @@
 //! ```
 
 mod drop_in;
+mod grids;
 mod inputs;
 mod scatter;
 #[cfg(test)]
@@ -65,7 +66,7 @@ pub fn run(gpu: &Gpu, progress: impl FnMut(&Verdict, usize, usize)) -> Result<Re
 }
 
 fn cases() -> Vec<Case> {
-    [scatter::cases(), drop_in::cases()].into_iter().flatten().collect()
+    [scatter::cases(), drop_in::cases(), grids::cases()].into_iter().flatten().collect()
 }
 
 async fn run_cases(gpu: &Gpu, cases: Vec<Case>, mut progress: impl FnMut(&Verdict, usize, usize)) -> Result<Report> {
