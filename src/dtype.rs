@@ -84,6 +84,7 @@ impl Dtype {
     }
 
     /// The bits of each number in `bytes`, which are in native order.
+    #[inline(always)]
     pub(crate) fn each(self, bytes: &[u8]) -> impl Iterator<Item = u64> {
         bytes.chunks_exact(self.size()).map(|number| match number.len() {
             2 => bytemuck::pod_read_unaligned::<u16>(number).into(),

@@ -5,11 +5,16 @@
 // The cell in each slot plus one, or 0.
 var<workgroup> accrue_owners: array<atomic<u32>, accrue_SLOTS>;
 
+// It differs between workgroups, so that two hot cells which collide in one do not collide in all.
+var<private> accrue_salt: u32;
+
 fn accrue_cache_window() -> accrue_Window {
     return accrue_Window(accrue_UNIT, accrue_LOCAL_LIMBS, u32(accrue_FLAGGED), u32(accrue_COUNTED), accrue_SLOTS);
 }
 
-fn accrue_clear_cache(thread: u32, threads: u32) {
+fn accrue_clear_cache(thread: u32, threads: u32, group: u32) {
+    accrue_salt = (2u * group + 1u) * 0x9e3779b9u;
+    accrue_seed = accrue_salt + thread;
     accrue_clear_local(accrue_SLOTS * accrue_planes(accrue_cache_window()), thread, threads);
     for (var slot = thread; slot < accrue_SLOTS; slot += threads) {
         atomicStore(&accrue_owners[slot], 0u);
@@ -17,10 +22,9 @@ fn accrue_clear_cache(thread: u32, threads: u32) {
     workgroupBarrier();
 }
 
-// Neighbouring cells get neighbouring slots. Workgroups differ in `salt`, so that two hot cells
-// which collide in one do not collide in all.
-fn accrue_store_cached(cell: u32, term: accrue_Term, salt: u32) {
-    let slot = (cell + (((cell / accrue_SLOTS) * (salt | 1u)) >> 20u)) % accrue_SLOTS;
+// Neighbouring cells get neighbouring slots.
+fn accrue_store_cached(cell: u32, term: accrue_Term) {
+    let slot = (cell + (((cell / accrue_SLOTS) * accrue_salt) >> 20u)) % accrue_SLOTS;
     var owner = atomicLoad(&accrue_owners[slot]);
     if owner == 0u {
         let attempt = atomicCompareExchangeWeak(&accrue_owners[slot], 0u, cell + 1u);

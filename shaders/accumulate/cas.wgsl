@@ -1,4 +1,4 @@
-// The `cas` method: a float add by compare-and-swap.
+// The `cas` method: a float add by compare-and-swap, and by trading if that meets contention.
 
 alias accrue_Word = u32;
 
@@ -7,13 +7,13 @@ fn accrue_word_bits(word: accrue_Word) -> vec2<u32> {
 }
 
 fn accrue_store(cell: u32, term: accrue_Term) {
-    var seen = atomicLoad(&accrue_buffer.words[cell]);
-    loop {
-        // Comparing bits, not floats, lets NaN through. The exchange may fail for no reason on Metal.
-        let attempt = atomicCompareExchangeWeak(&accrue_buffer.words[cell], seen, bitcast<u32>(bitcast<f32>(seen) + term));
-        if attempt.exchanged {
-            return;
-        }
-        seen = attempt.old_value;
+    // Comparing bits, not floats, lets NaN through. The swap may fail for no reason on Metal.
+    let seen = atomicLoad(&accrue_buffer.words[cell]);
+    if atomicCompareExchangeWeak(&accrue_buffer.words[cell], seen, bitcast<u32>(bitcast<f32>(seen) + term)).exchanged {
+        return;
+    }
+    var trader = accrue_Trader(bitcast<u32>(term), false, accrue_seed);
+    while trader.sum != 0u {
+        trader = accrue_trade(trader, atomicExchange(&accrue_buffer.words[cell], accrue_offer(trader)));
     }
 }

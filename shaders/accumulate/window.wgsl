@@ -44,6 +44,9 @@ fn accrue_stored_window(stride: u32) -> accrue_Window {
     return accrue_Window(accrue_UNIT, accrue_LIMBS, u32(accrue_FLAGGED), 2u * u32(accrue_COUNTED), stride);
 }
 
+// Anything that differs between invocations. It shortens float adds to a hot cell.
+var<private> accrue_seed: u32;
+
 // Set by accrue_result for min and max: the winner's row, or all ones if there is none or the
 // initial value is at least as good.
 var<private> accrue_winner: u32;

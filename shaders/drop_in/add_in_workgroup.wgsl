@@ -1,18 +1,15 @@
 // For hot bins in a compute shader: sums them in workgroup memory first. Every invocation calls
 // begin and end, in uniform control flow, with its local_invocation_index and the workgroup's size.
 
-var<private> accrue_salt: u32;
-
 // `group` is any number that differs between workgroups, such as workgroup_id.x.
 fn accrue_begin_workgroup(thread: u32, threads: u32, group: u32) {
-    accrue_salt = (2u * group + 1u) * 0x9e3779b9u;
-    accrue_clear_cache(thread, threads);
+    accrue_clear_cache(thread, threads, group);
 }
 
 // For a vector, call it for each component, with the bin `row * width + column`.
 fn accrue_add_in_workgroup(bin: u32, value: f32) {
     if accrue_has_bin(bin, 1u) {
-        accrue_store_cached(bin, accrue_admit(accrue_bits_of(value)), accrue_salt);
+        accrue_store_cached(bin, accrue_admit(accrue_bits_of(value)));
     }
 }
 

@@ -1,10 +1,8 @@
 // The cached route: hot bins are summed in workgroup memory, the rest go to the accumulator. With
 // MERGES it is the merged route, which wins on sorted indices and on inputs too small to partition.
 
-var<private> salt: u32;
-
 fn deposit(cell: u32, term: accrue_Term) {
-    accrue_store_cached(cell, term, salt);
+    accrue_store_cached(cell, term);
 }
 
 fn deposit_four(four: Terms) {
@@ -32,8 +30,7 @@ fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec
         return;
     }
     let group = group_number(id, grid);
-    salt = (2u * group + 1u) * 0x9e3779b9u;
-    accrue_clear_cache(thread, THREADS);
+    accrue_clear_cache(thread, THREADS, group);
     walk_span(group, thread, true);
     release();
     accrue_flush_cache(thread, THREADS);

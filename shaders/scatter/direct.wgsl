@@ -13,6 +13,7 @@ fn visit(quad: Quad) {
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    accrue_seed = id.x * THREADS + thread;
     walk_span(group_number(id, grid), thread, true);
     report_faults();
 }

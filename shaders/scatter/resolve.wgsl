@@ -27,7 +27,7 @@ fn consume(window: accrue_Window, at: u32) {
 fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     let at = group_number(id, grid) * THREADS + thread;
     var cell = at;
-    if POOLED {
+    if POOLED && facts.runs_are_long == 0u {
         let part_cells = WIDTH << params.part_bits;
         if at / part_cells >= facts.pooled_parts {
             return;

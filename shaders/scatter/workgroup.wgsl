@@ -32,6 +32,7 @@ fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec
     // A whole number of rows of banks, so that a copy keeps its bank in every plane.
     shape.stride -= select(0u, shape.stride % 32u, !SURVEYED && shape.stride > 32u);
     window = shape;
+    accrue_seed = id.x * THREADS + thread;
     let cells = params.slab_bins * WIDTH;
     let block = max((cells + grid.y - 1u) / grid.y, 1u);
     let end = min((id.y + 1u) * block, cells);
@@ -50,7 +51,7 @@ fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec
         fold_copies(thread);
         workgroupBarrier();
         for (var offset = thread; offset < sweep_cells; offset += THREADS) {
-            accrue_flush_slot(shape, offset << copy_bits, id.x % PARTIAL_SUMS * params.stride + first + offset);
+            accrue_flush_slot(shape, offset << copy_bits, first + offset);
         }
         workgroupBarrier();
     }

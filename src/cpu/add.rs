@@ -2,9 +2,9 @@
 
 use super::number::key_of;
 use super::{Number, Planes};
-use crate::accumulator::{Kind, Layout, Step};
+use crate::accumulator::{Kind, Layout};
 use crate::status::fault;
-use crate::{Op, Result, State};
+use crate::{Dtype, Op, Result, State};
 
 fn add_count(layout: &Layout, planes: &mut Planes, cell: usize, count: i128) -> Result<()> {
     planes.add(layout.planes() - 2..layout.planes(), cell, count)
@@ -18,52 +18,79 @@ fn add_float(planes: &mut Planes, cell: usize, bits: u32) -> Result<()> {
     planes.set(0, cell, (f32::from_bits(planes.get(0, cell)) + f32::from_bits(bits)).to_bits())
 }
 
-/// Adds one value, and returns the faults that it caused.
-#[inline]
-fn add_value(layout: &Layout, step: Step, planes: &mut Planes, cell: usize, bits: u64, row: u64) -> Result<u32> {
-    let number = Number::decode(bits, layout.values);
-    match layout.kind {
-        Kind::Exact => {
-            if number.flags == 0 {
-                let bit = (number.exponent - layout.unit) as u32;
-                planes.add(bit / 32..layout.limbs, cell, number.signed() << (bit % 32))?;
-            } else {
-                add_flags(layout, planes, cell, number.flags)?;
-            }
-            if layout.counted() {
-                add_count(layout, planes, cell, 1)?;
-            }
-        }
-        Kind::Fixed { .. } if number.flags != 0 => return Ok(fault::NON_FINITE),
-        Kind::Fixed { bits } => match number.count_steps(step, bits) {
-            Some(steps) => planes.add(0..layout.limbs, cell, steps)?,
-            None => return Ok(fault::VALUE_OUT_OF_RANGE),
-        },
-        Kind::Float => add_float(planes, cell, bits as u32)?,
-        Kind::Extreme => {
-            let key = u128::from(key_of(bits, layout.values, layout.op == Op::Min));
-            let key = if layout.has_positions() { key << 32 | u128::from(!(row as u32)) } else { key };
-            planes.raise(0..layout.limbs, cell, key)?;
+#[inline(always)]
+fn add_exactly(layout: &Layout, dtype: Dtype, planes: &mut Planes, cell: usize, bits: u64) -> Result<()> {
+    let number = Number::decode(bits, dtype);
+    if number.magnitude != 0 {
+        let bit = (number.exponent - layout.unit) as u32;
+        planes.add_term(bit / 32..layout.limbs, 2 + dtype.bits() / 64, cell, number.signed() << (bit % 32))?;
+    } else if number.flags != 0 {
+        add_flags(layout, planes, cell, number.flags)?;
+    }
+    if layout.counted() { add_count(layout, planes, cell, 1) } else { Ok(()) }
+}
+
+/// Calls `add` with the cell, bits and row of each value whose index is a bin.
+#[inline(always)]
+fn for_each_value(
+    (bins, width): (usize, usize),
+    dtype: Dtype,
+    indices: &[u32],
+    values: &[u8],
+    mut add: impl FnMut(usize, u64, usize) -> Result<()>,
+) -> Result<()> {
+    let rows = indices.iter().zip(values.chunks_exact(width * dtype.size()));
+    for (row, (&bin, bytes)) in rows.enumerate().filter(|(_, (bin, _))| (**bin as usize) < bins) {
+        for (cell, bits) in (bin as usize * width..).zip(dtype.each(bytes)) {
+            add(cell, bits, row)?;
         }
     }
-    Ok(0)
+    Ok(())
 }
 
 /// Adds rows of values, leaving out those whose index is not a bin.
 pub(crate) fn add_rows(state: &mut State, indices: &[u32], values: &[u8]) -> Result<()> {
+    let (shape, first_row, dtype) = ((state.bins, state.width), state.rows, state.dtype());
     let State { layout, planes, status, .. } = state;
-    let step = status.step.unwrap_or_default();
-    let row_bytes = state.width * layout.values.size();
-    for (row, &bin) in indices.iter().enumerate().filter(|(_, bin)| (**bin as usize) < state.bins) {
-        let first_cell = bin as usize * state.width;
-        if layout.op == Op::Count {
-            planes.add(0..layout.limbs, first_cell, 1)?;
-            continue;
-        }
-        for (cell, bits) in (first_cell..).zip(layout.values.each(&values[row * row_bytes..][..row_bytes])) {
-            status.faults |= add_value(layout, step, planes, cell, bits, state.rows + row as u64)?;
-        }
+    let (layout, step) = (&*layout, status.step.unwrap_or_default());
+    // A constant type lets the compiler fold the decoding, so the common ones get a loop each.
+    macro_rules! exactly {
+        ($dtype:expr) => {
+            for_each_value(shape, $dtype, indices, values, |cell, bits, _| {
+                add_exactly(layout, $dtype, planes, cell, bits)
+            })
+        };
     }
+    match layout.kind {
+        _ if layout.op == Op::Count => {
+            let mut bins = indices.iter().map(|&bin| bin as usize).filter(|&bin| bin < shape.0);
+            bins.try_for_each(|bin| planes.add(0..layout.limbs, bin, 1))
+        }
+        Kind::Exact if dtype == Dtype::F32 => exactly!(Dtype::F32),
+        Kind::Exact if dtype == Dtype::F64 => exactly!(Dtype::F64),
+        Kind::Exact => exactly!(dtype),
+        Kind::Fixed { bits: width } => for_each_value(shape, dtype, indices, values, |cell, bits, _| {
+            let number = Number::decode(bits, dtype);
+            match number.count_steps(step, width) {
+                _ if number.flags != 0 => status.faults |= fault::NON_FINITE,
+                None => status.faults |= fault::VALUE_OUT_OF_RANGE,
+                Some(steps) => planes.add_term(0..layout.limbs, width / 32, cell, steps)?,
+            }
+            Ok(())
+        }),
+        Kind::Float => {
+            for_each_value(shape, Dtype::F32, indices, values, |cell, bits, _| add_float(planes, cell, bits as u32))
+        }
+        Kind::Extreme => for_each_value(shape, dtype, indices, values, |cell, bits, row| {
+            let key = u128::from(key_of(bits, dtype, layout.op == Op::Min));
+            let position = !((first_row + row as u64) as u32);
+            planes.raise(
+                0..layout.limbs,
+                cell,
+                if layout.has_positions() { key << 32 | u128::from(position) } else { key },
+            )
+        }),
+    }?;
     state.rows += indices.len() as u64;
     Ok(())
 }

@@ -37,7 +37,7 @@ impl Number {
         Self { flags, ..Self::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn decode(bits: u64, dtype: Dtype) -> Self {
         let negative = bits & sign_bit(dtype) != 0;
         if !dtype.is_float() {
@@ -83,8 +83,11 @@ impl Number {
     }
 
     /// The magnitude with its sign. It must be below 2^127.
+    #[inline(always)]
     pub fn signed(self) -> i128 {
-        if self.negative { -(self.magnitude as i128) } else { self.magnitude as i128 }
+        // No branch, since signs are often random.
+        let all_ones = -i128::from(self.negative);
+        (self.magnitude as i128 ^ all_ones) - all_ones
     }
 
     /// The nearest whole count of steps, ties to even, if its magnitude is below 2^(`bits` - 1).

@@ -67,6 +67,22 @@ impl Planes {
         Ok(())
     }
 
+    /// As [`Planes::add`], for an addend of about `words` words. Not testing those words for zero
+    /// avoids mispredicted branches, so that the cache misses of successive adds overlap.
+    #[inline(always)]
+    pub fn add_term(&mut self, planes: Range<u32>, words: u32, cell: usize, mut addend: i128) -> Result<()> {
+        let middle = planes.end.min(planes.start + words);
+        for limbs in &mut self.planes[planes.start as usize..middle as usize] {
+            if limbs.is_empty() {
+                *limbs = zeroed(self.cells)?;
+            }
+            let sum = addend + i128::from(limbs[cell] as i32);
+            limbs[cell] = sum as u32;
+            addend = (sum - i128::from(sum as i32)) >> 32;
+        }
+        if addend == 0 { Ok(()) } else { self.add(middle..planes.end, cell, addend) }
+    }
+
     /// The number whose limbs are `planes`, of which there are at most four.
     pub fn whole(&self, planes: Range<u32>, cell: usize) -> i128 {
         planes.rev().fold(0, |upper, plane| (upper << 32).wrapping_add((self.get(plane, cell) as i32).into()))

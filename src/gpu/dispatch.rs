@@ -69,8 +69,9 @@ fn compile(device: &wgpu::Device, program: &Program) -> Pipeline {
         ..wgpu::ShaderRuntimeChecks::checked()
     };
     // SAFETY: only the guard against endless loops is left out; bounds checks stay. Each loop in
-    // shaders/ runs to a bound, or retries a compare-and-swap, which fails only when another
-    // invocation has made progress. The guard stops drivers from unrolling loops.
+    // shaders/ runs to a bound, but for the trading of floats, which ends in two turns once an
+    // invocation is alone and thins out any crowd. The guard stops drivers from unrolling loops, and
+    // made partitioning over twice as slow on an H200.
     let module = unsafe { device.create_shader_module_trusted(wgpu::ShaderModuleDescriptor { label, source }, checks) };
     let entries: Vec<_> = program.bindings.iter().map(layout_entry).collect();
     let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });

@@ -2,7 +2,7 @@
 
 use super::job::Job;
 use super::tuning::{
-    BLOCK_COLUMNS, Group, INVOCATION_VALUES, SPLIT_REGISTERS, TWO_LEVEL_FAN_OUT, TWO_LEVEL_TILE, Tuning,
+    BLOCK_COLUMNS, Group, INVOCATION_VALUES, NARROW_FAN_OUT, SHORTEST_TILE, SPLIT_REGISTERS, TWO_LEVEL_FAN_OUT, Tuning,
 };
 
 /// Words of `tables` before the first table.
@@ -56,29 +56,29 @@ impl Partitioning {
         let part_cells = columns << part_bits;
         let sweeps = part_cells.div_ceil(gather.words / layout.local_planes());
         let most_piece_rows = (INVOCATION_VALUES / sweeps * gather.threads / columns).max(1);
-        // A piece should hold many more values than it has cells to flush.
-        let least_piece_rows = 8 * part_cells.max(gather.threads) / columns;
         let blocks = job.width.div_ceil(columns);
-        let even_rows = job.rows.div_ceil(super::knob("PIECES", tuning.groups).div_ceil(blocks));
+        let piece_rows = tuning
+            .share(job.rows.saturating_mul(blocks), part_cells / columns, gather)
+            .max(8 * gather.threads / columns);
 
-        // One split into many partitions needs the longest tile that it can get, or its runs are too
-        // short. Two splits into few do better with several workgroups resident.
-        let splits_once = job.bins.div_ceil(1 << part_bits) <= tuning.fan_out;
-        let split_threads =
-            super::knob("SPLIT", if splits_once { tuning.roomy.threads } else { tuning.compact.threads })
-                .min(tuning.roomy.threads);
-        let wanted = if splits_once { u32::MAX } else { TWO_LEVEL_TILE / split_threads };
+        // A split into many partitions needs the longest tile that it can get, or its runs are too
+        // short. One into few does better with several workgroups resident.
+        let parts = job.bins.div_ceil(1 << part_bits);
+        let fans_wide = (super::knob("NARROW", NARROW_FAN_OUT) + 1..=tuning.fan_out).contains(&parts);
+        let split_threads = super::knob("SPLIT", if fans_wide { tuning.roomy.threads } else { tuning.compact.threads })
+            .min(tuning.roomy.threads);
+        let wanted = (SHORTEST_TILE / split_threads).max(8).min(SPLIT_REGISTERS / (record_words + 1));
         let stageable = tuning.roomy.words.saturating_sub(2 * split_threads + 8) / split_threads;
         Self {
             by_reference,
             record_words,
             split_threads,
-            records_each: super::knob("EACH", wanted.min(SPLIT_REGISTERS / (record_words + 1))).min(stageable).max(1),
+            records_each: super::knob("EACH", wanted).min(stageable).max(1),
             gather,
             columns,
             surveyed,
             part_bits,
-            piece_rows: even_rows.max(least_piece_rows).min(most_piece_rows),
+            piece_rows: piece_rows.min(most_piece_rows),
             most_piece_rows,
             pooled: false,
         }

@@ -171,8 +171,8 @@ impl Lister<'_> {
         let blocks = cells.div_ceil(self.shape.workgroup_slots()).max(1);
         let block_cells = cells.div_ceil(blocks);
         let sweeps = block_cells.div_ceil(group.slots(job.layout.local_planes())).max(1);
-        // A span should hold more values than the workgroup has words to clear and cells to flush.
-        let least = (8 * block_cells).max(group.words);
+        let least =
+            self.shape.tuning.share(self.elements().saturating_mul(blocks), block_cells, group).max(group.words);
         self.walk(Stage::Workgroup, self.elements(), least..self.longest_span() / sweeps, blocks);
     }
 
@@ -187,11 +187,13 @@ impl Lister<'_> {
     }
 
     fn partition(&mut self, split: &Partitioning, clears_survey: bool) {
-        let (counters, params) = (self.shape.group(Stage::Count).words, self.params);
+        let (counters, params) = (2 * self.shape.group(Stage::Count).words, self.params);
         self.prepare(if clears_survey { 0 } else { SURVEY_WORDS }..SURVEY_WORDS + params.parts, self.shape.sampled());
         // With no bins there is still a block, to count the indices that are out of range.
         let blocks = params.parts.div_ceil(counters).max(1);
-        self.walk(Stage::Count, params.rows, 4 * counters.min(params.parts)..self.longest_span(), blocks);
+        // The counters have 16 bits.
+        let longest = (1 << 16) - 4 * self.shape.tuning.compact.threads;
+        self.walk(Stage::Count, params.rows, (4 * counters.min(params.parts)).max(longest / 4)..longest, blocks);
         self.push(Stage::Place, [params.parts.div_ceil(1 << params.child_bits), 1], params);
         let tiles = params.rows.div_ceil(split.split_threads * split.records_each);
         self.push(Stage::Split { into_children: false }, [tiles, 1], params);

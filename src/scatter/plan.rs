@@ -4,7 +4,7 @@ use super::job::Job;
 use super::partition::{Partitioning, SURVEY_WORDS};
 use super::passes::{self, Pass, Stage};
 use super::tuning::{
-    CHUNK_ELEMENTS, DIRECT_ELEMENTS, Group, PARTIAL_SUMS, SMALL_ACCUMULATOR_BYTES, Tuning, WORKGROUP_BLOCKS,
+    CHUNK_ELEMENTS, DIRECT_ELEMENTS, Group, LONG_RUN, SMALL_ACCUMULATOR_BYTES, Tuning, WORKGROUP_BLOCKS,
 };
 use crate::accumulator::Kind;
 use crate::error::{check_limit, invalid};
@@ -107,7 +107,7 @@ impl Shape {
     /// Whether a sample of the indices may choose merging instead of partitioning.
     pub fn sampled(&self) -> bool {
         let job = &self.job;
-        let one_accumulator = self.partitioning.is_some_and(|split| !split.pooled) && self.slab_bins >= job.bins;
+        let one_accumulator = self.partitioning.is_some() && self.slab_bins.min(self.stored_bins) >= job.bins;
         job.options.route == Route::Auto && job.width == 1 && one_accumulator
     }
 
@@ -117,7 +117,7 @@ impl Shape {
             (Stage::Workgroup, _) => workgroup_size(&self.job, &self.tuning),
             (Stage::Gather, Some(split)) => split.gather,
             (Stage::Split { .. }, Some(split)) => Group { threads: split.split_threads, ..self.tuning.roomy },
-            (Stage::Count, Some(split)) if split.parts(self.bins_at_once()) > self.tuning.compact.words => {
+            (Stage::Count, Some(split)) if split.parts(self.bins_at_once()) > 2 * self.tuning.compact.words => {
                 self.tuning.roomy
             }
             _ => self.tuning.compact,
@@ -186,8 +186,7 @@ fn most_chunk_rows(job: &Job, tuning: &Tuning) -> u64 {
     (tuning.span_bytes() / job.row_bytes().max(job.index.bytes())).min(CHUNK_ELEMENTS / u64::from(job.width))
 }
 
-/// Partitioning with no accumulator for all bins. It needs all rows in one chunk, and wins when
-/// the partitions are mostly too small to be cut into pieces.
+/// Partitioning with no accumulator for all bins. It needs all rows in one chunk.
 fn pooled(job: &Job, tuning: &Tuning, mut split: Partitioning, room: u64) -> Option<Shape> {
     let result_bytes = job.finish?.result.bytes() * u64::from(job.width);
     let slab_bins = even_share(job.bins, split.most_slab_bins(tuning).min(tuning.span_bytes() / result_bytes), 1);
@@ -197,14 +196,14 @@ fn pooled(job: &Job, tuning: &Tuning, mut split: Partitioning, room: u64) -> Opt
         return None;
     }
     let pool_room = room.checked_sub(records[0] + records[1])?.min(tuning.binding);
-    let dense_bytes = u64::from(job.bins) * job.bin_bytes();
-    if split.pool_bins(job.rows, slab_bins) >= job.bins.into() && dense_bytes <= pool_room {
-        return None;
-    }
     while split.pool_bins(job.rows, slab_bins) * job.bin_bytes() > pool_room {
         split.piece_rows =
             Some(split.piece_rows + split.piece_rows.div_ceil(4)).filter(|&rows| rows <= split.most_piece_rows)?;
     }
+    // With room for all bins, long runs of indices can be merged there instead.
+    let may_merge = job.elements() >= u64::from(LONG_RUN) * job.cells() && job.width == 1;
+    let all_bins = u64::from(split.parts(job.bins)) << split.part_bits;
+    let holds_all = may_merge && all_bins * job.bin_bytes() <= pool_room;
     Some(Shape {
         job: *job,
         tuning: *tuning,
@@ -213,7 +212,7 @@ fn pooled(job: &Job, tuning: &Tuning, mut split: Partitioning, room: u64) -> Opt
         slab_bins,
         slabs_at_once: 1,
         chunk_rows: job.rows.max(1),
-        stored_bins: split.pool_bins(job.rows, slab_bins) as u32,
+        stored_bins: if holds_all { all_bins } else { split.pool_bins(job.rows, slab_bins) } as u32,
     })
 }
 
@@ -272,12 +271,7 @@ fn dense(job: &Job, tuning: &Tuning, route: Route, partitioning: Option<Partitio
 }
 
 fn shape(job: &Job, tuning: &Tuning, features: wgpu::Features, route: Route, room: u64) -> Result<Shape> {
-    let mut native = Job { layout: job.layout.with_features(features, job.options.method), ..*job };
-    let swaps = job.layout.kind == Kind::Float && !native.layout.native;
-    if swaps && route == Route::Workgroup && job.kept_slab_bins.is_none() {
-        native.layout.limbs =
-            (room.min(tuning.span_bytes()) / (4 * job.cells()).max(1)).clamp(1, PARTIAL_SUMS.into()) as u32;
-    }
+    let native = Job { layout: job.layout.with_features(features, job.options.method), ..*job };
     let job = if job.layout.kind == Kind::Float { &native } else { job };
     if route == Route::Partitioned {
         let split = Partitioning::new(job, tuning);

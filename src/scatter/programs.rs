@@ -78,13 +78,13 @@ impl Assembly<'_> {
             .with(wgsl!["scatter/input"], &[])
     }
 
-    fn walk(&mut self) -> &mut Self {
+    fn walk(&mut self, adjacent_quads: u32) -> &mut Self {
         let job = &self.shape.job;
         let aligned = |dtype: Dtype, offset: u64| dtype.bits() == 32 && offset.is_multiple_of(16);
         let values_suit = self.layout.op == Op::Count || aligned(self.layout.values, job.offsets.values);
         let whole_quads = self.shape.chunk_rows.is_multiple_of(4) || self.shape.chunk_rows >= job.rows;
         let quads = self.width == 1 && aligned(job.index, job.offsets.index) && values_suit && whole_quads;
-        self.input().flag("QUAD_LOADS", quads).with(
+        self.input().flag("QUAD_LOADS", quads).number("ADJACENT_QUADS", adjacent_quads).with(
             wgsl!["scatter/quad", "scatter/walk"],
             &[(STATUS, Write), (INDEX_WORDS, Read), (INDEX_QUADS, Read), (VALUE_WORDS, Read), (VALUE_QUADS, Read)],
         )
@@ -140,15 +140,13 @@ impl Assembly<'_> {
             .with(wgsl!["scatter/partitioned/record"], &[(RECORDS, Read), (VALUE_WORDS, Read)])
     }
 
-    fn workgroup(&mut self) -> &mut Self {
-        let partial_sums = if self.layout.kind == Kind::Float { self.layout.limbs } else { 1 };
-        self.walk().local().number("PARTIAL_SUMS", partial_sums).with(wgsl!["scatter/workgroup"], &[])
-    }
-
     fn cached(&mut self, merges: bool) -> &mut Self {
         let slots = self.layout.cache_slots(self.group.words).min(super::knob("SLOTS", 512));
         self.layout.include_cache(&mut self.source, slots);
-        self.walk().merging(merges).findings(false, None).with(wgsl!["scatter/cached"], &[])
+        self.walk(if merges { super::knob("ADJ", 2) } else { 1 })
+            .merging(merges)
+            .findings(false, None)
+            .with(wgsl!["scatter/cached"], &[])
     }
 
     fn split(&mut self, split: &Partitioning, into_children: bool) -> &mut Self {
@@ -203,16 +201,18 @@ pub fn program(shape: &Shape, stage: Stage) -> Program {
                 .number("LONG_RUN", LONG_RUN)
                 .with(wgsl!["scatter/prepare"], &[(FACTS, Write), (TABLES, Write), (INDEX_WORDS, Read)]),
         ),
-        Stage::Survey => ("survey", assembly.walk().with(wgsl!["scatter/range", "scatter/survey"], &[(TABLES, Write)])),
-        Stage::Direct => ("direct", assembly.walk().adding().findings(false, None).with(wgsl!["scatter/direct"], &[])),
-        Stage::Workgroup => ("workgroup", assembly.workgroup()),
+        Stage::Survey => {
+            ("survey", assembly.walk(1).with(wgsl!["scatter/range", "scatter/survey"], &[(TABLES, Write)]))
+        }
+        Stage::Direct => ("direct", assembly.walk(1).adding().findings(false, None).with(wgsl!["scatter/direct"], &[])),
+        Stage::Workgroup => ("workgroup", assembly.walk(1).local().with(wgsl!["scatter/workgroup"], &[])),
         Stage::Cached { merges } => (if merges { "merged" } else { "cached" }, assembly.cached(merges)),
         Stage::Count => (
             "count",
             assembly
-                .walk()
+                .walk(1)
                 .tables()
-                .number("COUNTERS", group.words)
+                .number("COUNTERS", 2 * group.words)
                 .with(wgsl!["scatter/partitioned/count"], &[(FACTS, Uniform), (TABLES, Write)]),
         ),
         Stage::Place => {

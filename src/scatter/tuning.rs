@@ -14,15 +14,16 @@ pub const DIRECT_ELEMENTS: u64 = 256;
 pub const WORKGROUP_BLOCKS: u64 = 2;
 /// An accumulator this small costs less to read than the dispatches of partitioning.
 pub const SMALL_ACCUMULATOR_BYTES: u64 = 16 << 20;
-/// Workgroups that all swap into the same few floats take turns; this many copies shorten the queue.
-pub const PARTIAL_SUMS: u32 = 32;
 /// Runs of equal indices this long make merging faster than partitioning.
 pub const LONG_RUN: u32 = 8;
-/// The most partitions that a split makes when there are two, and the records in its tile.
+/// The most partitions that a split makes when there are two.
 pub const TWO_LEVEL_FAN_OUT: u32 = 256;
-pub const TWO_LEVEL_TILE: u32 = 4096;
+/// Up to this many partitions, a short tile still gives long runs.
+pub const NARROW_FAN_OUT: u32 = 64;
+/// Records that a split's tile should have at least, if the registers allow.
+pub const SHORTEST_TILE: u32 = 4096;
 /// Registers of a split's invocation for its records, each of which takes its words and one more.
-pub const SPLIT_REGISTERS: u32 = 30;
+pub const SPLIT_REGISTERS: u32 = 36;
 /// Columns of a wide row that one workgroup takes: 256 bytes of `f32`.
 pub const BLOCK_COLUMNS: u32 = 64;
 
@@ -86,7 +87,7 @@ impl Tuning {
                 .next_multiple_of(limits.min_uniform_buffer_offset_alignment.into()),
             groups: knob("GROUPS", 512),
             fan_out: knob("FAN", roomy.threads),
-            least_parts: knob("PARTS", 128),
+            least_parts: knob("PARTS", 16),
             partition_elements: 1 << knob("PARTMIN", 22),
             cursor_spacing: knob("SPACING", 8),
         }
@@ -95,6 +96,13 @@ impl Tuning {
     /// The most bytes of a caller's buffer in one binding, wherever they start.
     pub fn span_bytes(&self) -> u64 {
         self.binding.saturating_sub(self.alignment)
+    }
+
+    /// How many of `items` a workgroup should take if it then has `flushed` of them to flush. More
+    /// workgroups balance better, and fewer flush less.
+    pub fn share(&self, items: u32, flushed: u32, group: Group) -> u32 {
+        let one_wave = items.div_ceil(if group.threads > self.compact.threads { self.groups / 4 } else { self.groups });
+        items.div_ceil(knob("PIECES", self.groups)).max(one_wave.min(knob("AMORTISE", 64) * flushed)).max(8 * flushed)
     }
 
     /// Elements for each workgroup of a kernel that walks the input.

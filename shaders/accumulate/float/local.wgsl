@@ -8,19 +8,19 @@ fn accrue_start_local(window: accrue_Window, slot: u32, live: bool, term: accrue
     return seen;
 }
 
-// One attempt. Returns what the slot held, and whether the add is still to do.
+// Returns the bits that are still to be added.
 fn accrue_continue_local(window: accrue_Window, slot: u32, live: bool, term: accrue_Term, seen: u32) -> vec2<u32> {
     if !live {
         return vec2(0u);
     }
     let attempt = atomicCompareExchangeWeak(&accrue_local[slot], seen, bitcast<u32>(bitcast<f32>(seen) + term));
-    return vec2(attempt.old_value, u32(!attempt.exchanged));
+    return vec2(select(bitcast<u32>(term), 0u, attempt.exchanged), 0u);
 }
 
 fn accrue_finish_local(window: accrue_Window, slot: u32, live: bool, term: accrue_Term, last: vec2<u32>) {
-    var attempt = last;
-    while attempt.y != 0u {
-        attempt = accrue_continue_local(window, slot, true, term, attempt.x);
+    var trader = accrue_Trader(last.x, false, accrue_seed);
+    while trader.sum != 0u {
+        trader = accrue_trade(trader, atomicExchange(&accrue_local[slot], accrue_offer(trader)));
     }
 }
 

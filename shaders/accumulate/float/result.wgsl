@@ -1,10 +1,7 @@
-// The float sum as it stands. Several planes are partial sums, kept apart to spread contention.
+// The float sum as it stands.
 
 fn accrue_result(window: accrue_Window, at: u32, cell: u32, initial: vec2<u32>) -> vec2<u32> {
-    var sum = accrue_read(at).x;
-    for (var plane = 1u; plane < window.limbs; plane++) {
-        sum = bitcast<u32>(bitcast<f32>(sum) + bitcast<f32>(accrue_read(plane * window.stride + at).x));
-    }
+    let sum = accrue_read(at).x;
     // A cell that received nothing keeps its initial bits, which an add might flush.
     if sum == 0u || !accrue_ONTO {
         return vec2(sum | initial.x, 0u);

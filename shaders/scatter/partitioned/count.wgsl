@@ -3,14 +3,15 @@
 @group(0) @binding(1) var<uniform> facts: Facts;
 @group(0) @binding(2) var<storage, read_write> tables: array<atomic<u32>>;
 
-var<workgroup> counts: array<atomic<u32>, COUNTERS>;
+// Two to a word; a span has fewer than 2^16 rows.
+var<workgroup> counts: array<atomic<u32>, COUNTERS / 2u>;
 var<private> first_part: u32;
 
 fn visit(quad: Quad) {
     let counters = (quad.cells >> vec4(params.part_bits)) - first_part;
     for (var lane = 0u; lane < 4u; lane++) {
         if quad.live[lane] & (counters[lane] < COUNTERS) {
-            atomicAdd(&counts[counters[lane]], 1u);
+            atomicAdd(&counts[counters[lane] / 2u], 1u + 0xffffu * (counters[lane] & 1u));
         }
     }
 }
@@ -22,14 +23,14 @@ fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec
     }
     first_part = id.y * COUNTERS;
     let used = min(params.parts - first_part, COUNTERS);
-    for (var counter = thread; counter < used; counter += THREADS) {
-        atomicStore(&counts[counter], 0u);
+    for (var word = thread; 2u * word < used; word += THREADS) {
+        atomicStore(&counts[word], 0u);
     }
     workgroupBarrier();
     walk_span(group_number(id, grid), thread, id.y == 0u);
     workgroupBarrier();
     for (var counter = thread; counter < used; counter += THREADS) {
-        let count = atomicLoad(&counts[counter]);
+        let count = (atomicLoad(&counts[counter / 2u]) >> (16u * (counter & 1u))) & 0xffffu;
         if count != 0u {
             atomicAdd(&tables[count_of(first_part + counter)], count);
         }

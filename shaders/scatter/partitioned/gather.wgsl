@@ -127,6 +127,7 @@ fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec
 
     let shape = local_window(piece_rows);
     window = shape;
+    accrue_seed = id.x * THREADS + thread;
     first_column = id.y * COLUMNS;
     let slots = min(1u << params.part_bits, params.slab_bins - (slab_part << params.part_bits)) * COLUMNS;
     for (var first = 0u; first < slots; first += shape.stride) {
