@@ -55,20 +55,17 @@ fn visit_quad(quad: Loaded, first: u32, end: u32) {
     visit(Quad(cells != vec4(NOWHERE), cells, rows, quad.low, quad.high));
 }
 
-// An invocation takes ADJACENT_QUADS quads in a row before it leaps over those of the others.
 // Of several walks over the same span, only one may count its indices out of range.
 fn walk_span(group: u32, thread: u32, counts_dropped: bool) {
     let end = min((group + 1u) * params.span, params.rows * WIDTH);
-    var first = group * params.span + 4u * ADJACENT_QUADS * thread;
+    var first = group * params.span + 4u * thread;
     var next = load_quad(first, end);
     dropped = 0u;
-    while first < end {
-        let following = first + 4u + select(0u, 4u * ADJACENT_QUADS * (THREADS - 1u), (first / 4u + 1u) % ADJACENT_QUADS == 0u);
+    for (; first < end; first += 4u * THREADS) {
         // The next load is under way while this quad is added.
         let quad = next;
-        next = load_quad(following, end);
+        next = load_quad(first + 4u * THREADS, end);
         visit_quad(quad, first, end);
-        first = following;
     }
     if dropped != 0u && counts_dropped && params.counts_dropped != 0u {
         if atomicAdd(&status.dropped[0], dropped) > ~dropped {

@@ -43,10 +43,11 @@ pub(crate) struct Finish {
 }
 
 impl Layout {
-    /// Bits for the number of terms: in an accumulator that outlives a call, in one call, and in
-    /// one workgroup.
+    /// Bits for the number of terms: in an accumulator that outlives a call, in one call, in a
+    /// drop-in accumulator, and in one workgroup.
     pub const ENDLESS: u32 = 62;
     pub const ONE_CALL: u32 = 32;
+    pub const DROP_IN: u32 = 30;
     pub const ONE_WORKGROUP: u32 = 28;
 
     /// The layout for up to 2^`headroom` terms a cell.
@@ -97,7 +98,7 @@ impl Layout {
     /// The exact layout for finite values whose last places lie from 2^`lowest` to 2^`highest`.
     pub fn narrowed_to(self, lowest: i32, highest: i32) -> Self {
         let range_bits = (highest - lowest) as u32 + self.values.fraction() + 1;
-        Self { unit: lowest, limbs: (range_bits + Self::ONE_CALL + 2).div_ceil(32), flagged: false, ..self }
+        Self { unit: lowest, limbs: (range_bits + Self::DROP_IN + 2).div_ceil(32), flagged: false, ..self }
     }
 
     /// Drops the limbs that a wrapping integer result never shows.

@@ -77,7 +77,7 @@ impl DropInOptions {
     }
 
     pub(super) fn layout(&self) -> Result<Layout> {
-        let mut layout = Layout::new(self.values, &self.scatter_options(), Layout::ONE_CALL)?;
+        let mut layout = Layout::new(self.values, &self.scatter_options(), Layout::DROP_IN)?;
         if let Method::Fixed(fixed) = self.method
             && fixed.stated_step()?.is_none()
         {

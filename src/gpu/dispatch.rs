@@ -63,11 +63,7 @@ fn layout_entry(&(binding, access): &(u32, Access)) -> wgpu::BindGroupLayoutEntr
 fn compile(device: &wgpu::Device, program: &Program) -> Pipeline {
     let label = Some(program.label);
     let source = wgpu::ShaderSource::Wgsl(program.source.text().into());
-    let checks = wgpu::ShaderRuntimeChecks {
-        force_loop_bounding: crate::scatter::knob("LOOPS", 0) == 1,
-        bounds_checks: crate::scatter::knob("BOUNDS", 1) == 1,
-        ..wgpu::ShaderRuntimeChecks::checked()
-    };
+    let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
     // SAFETY: only the guard against endless loops is left out; bounds checks stay. Each loop in
     // shaders/ runs to a bound, but for the trading of floats, which ends in two turns once an
     // invocation is alone and thins out any crowd. The guard stops drivers from unrolling loops, and

@@ -17,7 +17,3 @@ pub use job::{Output, Sizes};
 pub use kept::BufferAccumulator;
 pub use once::Scatter;
 pub(crate) use reader::Reader;
-
-pub(crate) fn knob(name: &str, default: u32) -> u32 {
-    std::env::var(format!("K_{name}")).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}

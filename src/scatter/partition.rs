@@ -2,7 +2,8 @@
 
 use super::job::Job;
 use super::tuning::{
-    BLOCK_COLUMNS, Group, INVOCATION_VALUES, NARROW_FAN_OUT, SHORTEST_TILE, SPLIT_REGISTERS, TWO_LEVEL_FAN_OUT, Tuning,
+    BLOCK_COLUMNS, CURSOR_SPACING, Group, INVOCATION_VALUES, LEAST_PARTS, NARROW_FAN_OUT, SHORTEST_TILE,
+    SPLIT_REGISTERS, TWO_LEVEL_FAN_OUT, Tuning,
 };
 
 /// Words of `tables` before the first table.
@@ -44,13 +45,9 @@ impl Partitioning {
         let surveyed = layout.flagged && (!by_reference || cramped);
         let planes = if surveyed { layout.usual_planes() } else { layout.local_planes() };
         let part_bits_in =
-            |group: Group| (group.slots(planes) / columns).min(job.bins.div_ceil(tuning.least_parts)).max(1).ilog2();
-        let compact_suffices = part_bits_in(tuning.compact) == part_bits_in(tuning.roomy);
-        let gather = match super::knob("GATHER", 0) {
-            0 if compact_suffices => tuning.compact,
-            1 => tuning.compact,
-            _ => tuning.roomy,
-        };
+            |group: Group| (group.slots(planes) / columns).min(job.bins.div_ceil(LEAST_PARTS)).max(1).ilog2();
+        let gather =
+            if part_bits_in(tuning.compact) == part_bits_in(tuning.roomy) { tuning.compact } else { tuning.roomy };
         let part_bits = part_bits_in(gather);
 
         let part_cells = columns << part_bits;
@@ -64,16 +61,15 @@ impl Partitioning {
         // A split into many partitions needs the longest tile that it can get, or its runs are too
         // short. One into few does better with several workgroups resident.
         let parts = job.bins.div_ceil(1 << part_bits);
-        let fans_wide = (super::knob("NARROW", NARROW_FAN_OUT) + 1..=tuning.fan_out).contains(&parts);
-        let split_threads = super::knob("SPLIT", if fans_wide { tuning.roomy.threads } else { tuning.compact.threads })
-            .min(tuning.roomy.threads);
+        let fans_wide = (NARROW_FAN_OUT + 1..=tuning.roomy.threads).contains(&parts);
+        let split_threads = if fans_wide { tuning.roomy.threads } else { tuning.compact.threads };
         let wanted = (SHORTEST_TILE / split_threads).max(8).min(SPLIT_REGISTERS / (record_words + 1));
         let stageable = tuning.roomy.words.saturating_sub(2 * split_threads + 8) / split_threads;
         Self {
             by_reference,
             record_words,
             split_threads,
-            records_each: super::knob("EACH", wanted).min(stageable).max(1),
+            records_each: wanted.min(stageable).max(1),
             gather,
             columns,
             surveyed,
@@ -95,15 +91,15 @@ impl Partitioning {
     }
 
     /// A parent has 2^this partitions. With 0, one split is enough.
-    pub fn child_bits(&self, bins: u32, tuning: &Tuning) -> u32 {
+    pub fn child_bits(&self, bins: u32) -> u32 {
         let parts = self.parts(bins);
-        if parts <= tuning.fan_out.min(self.split_threads) { 0 } else { parts.next_power_of_two().ilog2() / 2 }
+        if parts <= self.split_threads { 0 } else { parts.next_power_of_two().ilog2() / 2 }
     }
 
     /// Bytes of records for each row, in the output of the first split and of the second.
-    pub fn record_bytes(&self, bins: u32, tuning: &Tuning) -> [u64; 2] {
+    pub fn record_bytes(&self, bins: u32) -> [u64; 2] {
         let bytes = 4 * u64::from(self.record_words);
-        [bytes, if self.child_bits(bins, tuning) == 0 { 0 } else { bytes }]
+        [bytes, if self.child_bits(bins) == 0 { 0 } else { bytes }]
     }
 
     /// The most pieces beyond each partition's first.
@@ -117,8 +113,8 @@ impl Partitioning {
         u64::from((rows / least_cut).min(self.parts(bins))) << self.part_bits
     }
 
-    pub fn table_words(&self, rows: u32, bins: u32, tuning: &Tuning) -> u32 {
+    pub fn table_words(&self, rows: u32, bins: u32) -> u32 {
         let parents = self.parts(bins).min(self.split_threads);
-        SURVEY_WORDS + 5 * self.parts(bins) + 2 * self.piece_limit(rows) + parents * tuning.cursor_spacing
+        SURVEY_WORDS + 5 * self.parts(bins) + 2 * self.piece_limit(rows) + parents * CURSOR_SPACING
     }
 }

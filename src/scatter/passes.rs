@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::partition::{Partitioning, SURVEY_WORDS};
 use super::plan::Shape;
-use super::tuning::INVOCATION_VALUES;
+use super::tuning::{CACHED_SPAN, INVOCATION_VALUES};
 use crate::{Dtype, Route};
 
 /// `Params` of shaders/scatter/pass.wgsl, which explains the members.
@@ -177,13 +177,7 @@ impl Lister<'_> {
     }
 
     fn cached(&mut self, merges: bool) {
-        // A longer span would cover more bins of sorted input than the cache has slots.
-        self.walk(
-            Stage::Cached { merges },
-            self.elements(),
-            super::knob("CACHEMIN", 4096)..super::knob("CACHESPAN", 32) * self.shape.tuning.compact.threads,
-            1,
-        );
+        self.walk(Stage::Cached { merges }, self.elements(), CACHED_SPAN, 1);
     }
 
     fn partition(&mut self, split: &Partitioning, clears_survey: bool) {
@@ -237,7 +231,7 @@ pub fn list(shape: &Shape) -> Vec<Pass> {
     if let Some(split) = partitioning {
         params.span = split.piece_rows;
         params.part_bits = split.part_bits;
-        params.child_bits = split.child_bits(shape.bins_at_once(), tuning);
+        params.child_bits = split.child_bits(shape.bins_at_once());
         params.piece_limit = split.piece_limit(shape.chunk_rows);
     }
     let mut lister = Lister { shape, params, slab: 0, windows: Windows::default(), passes: Vec::new() };

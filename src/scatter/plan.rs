@@ -4,7 +4,8 @@ use super::job::Job;
 use super::partition::{Partitioning, SURVEY_WORDS};
 use super::passes::{self, Pass, Stage};
 use super::tuning::{
-    CHUNK_ELEMENTS, DIRECT_ELEMENTS, Group, LONG_RUN, SMALL_ACCUMULATOR_BYTES, Tuning, WORKGROUP_BLOCKS,
+    CHUNK_ELEMENTS, DIRECT_ELEMENTS, Group, LONG_RUN, PARTITION_ELEMENTS, SMALL_ACCUMULATOR_BYTES, Tuning,
+    WORKGROUP_BLOCKS,
 };
 use crate::accumulator::Kind;
 use crate::error::{check_limit, invalid};
@@ -84,8 +85,8 @@ impl Shape {
     /// the slabs of the accumulator.
     pub fn scratch(&self) -> Vec<u64> {
         let (rows, bins) = (self.chunk_rows, self.bins_at_once());
-        let table_words = self.partitioning.map_or(SURVEY_WORDS, |split| split.table_words(rows, bins, &self.tuning));
-        let [first, second] = self.partitioning.map_or([0; 2], |split| split.record_bytes(bins, &self.tuning));
+        let table_words = self.partitioning.map_or(SURVEY_WORDS, |split| split.table_words(rows, bins));
+        let [first, second] = self.partitioning.map_or([0; 2], |split| split.record_bytes(bins));
         let slabs = if self.job.kept_slab_bins.is_some() { 0 } else { self.slabs_at_once as usize };
         let slabs = std::iter::repeat_n(u64::from(self.stored_bins) * self.job.bin_bytes(), slabs);
         let rows = u64::from(rows);
@@ -135,11 +136,7 @@ fn workgroup_survey(job: &Job, tuning: &Tuning) -> bool {
 }
 
 fn workgroup_size(job: &Job, tuning: &Tuning) -> Group {
-    if job.cells() <= tuning.compact.slots(job.layout.local_planes()).into() && super::knob("GATHER", 0) != 2 {
-        tuning.compact
-    } else {
-        tuning.roomy
-    }
+    if job.cells() <= tuning.compact.slots(job.layout.local_planes()).into() { tuning.compact } else { tuning.roomy }
 }
 
 fn workgroup_slots(job: &Job, tuning: &Tuning) -> u32 {
@@ -149,7 +146,7 @@ fn workgroup_slots(job: &Job, tuning: &Tuning) -> u32 {
 
 fn choose_route(job: &Job, tuning: &Tuning) -> Result<Route> {
     let blocks = job.cells().div_ceil(workgroup_slots(job, tuning).into());
-    let large = job.elements() >= tuning.partition_elements;
+    let large = job.elements() >= PARTITION_ELEMENTS;
     let cheap_accumulator =
         job.kept_slab_bins.is_some() || job.cells() * job.layout.cell_bytes() <= SMALL_ACCUMULATOR_BYTES;
     Ok(match job.options.route {
@@ -190,7 +187,7 @@ fn most_chunk_rows(job: &Job, tuning: &Tuning) -> u64 {
 fn pooled(job: &Job, tuning: &Tuning, mut split: Partitioning, room: u64) -> Option<Shape> {
     let result_bytes = job.finish?.result.bytes() * u64::from(job.width);
     let slab_bins = even_share(job.bins, split.most_slab_bins(tuning).min(tuning.span_bytes() / result_bytes), 1);
-    let records = split.record_bytes(slab_bins, tuning).map(|bytes| bytes * u64::from(job.rows));
+    let records = split.record_bytes(slab_bins).map(|bytes| bytes * u64::from(job.rows));
     let one_chunk = u64::from(job.rows) <= most_chunk_rows(job, tuning) && records[0] <= tuning.binding;
     if !one_chunk || job.layout.rounds() > 1 || job.kept_slab_bins.is_some() {
         return None;
@@ -245,7 +242,7 @@ fn dense(job: &Job, tuning: &Tuning, route: Route, partitioning: Option<Partitio
         }
         let bins = u64::from(slab_bins) * u64::from(slabs_at_once);
         let stored = if job.kept_slab_bins.is_some() { 0 } else { bins * job.bin_bytes() };
-        let [first, second] = split.record_bytes(bins.min(job.bins.into()) as u32, tuning);
+        let [first, second] = split.record_bytes(bins.min(job.bins.into()) as u32);
         most_rows = most_rows.min(tuning.binding / first).min((room - stored) / (first + second));
     }
     // Chunks of whole quads keep 16-byte loads aligned.
@@ -281,5 +278,5 @@ fn shape(job: &Job, tuning: &Tuning, features: wgpu::Features, route: Route, roo
     let wide_bytes = u64::from(job.bins) * native.bin_bytes();
     let widens =
         route != Route::Workgroup && job.kept_slab_bins.is_none() && wide_bytes <= room.min(tuning.span_bytes());
-    dense(if widens && super::knob("WIDE", 1) == 1 { &native } else { job }, tuning, route, None, room)
+    dense(if widens { &native } else { job }, tuning, route, None, room)
 }

@@ -4,7 +4,7 @@
 use super::partition::Partitioning;
 use super::passes::Stage;
 use super::plan::Shape;
-use super::tuning::{Group, LONG_RUN};
+use super::tuning::{CACHE_SLOTS, CURSOR_SPACING, Group, LONG_RUN};
 use crate::accumulator::{Finish, Kind, Layout};
 use crate::gpu::Access::{Read, Uniform, Write};
 use crate::gpu::{Access, File, Program, Source, wgsl};
@@ -78,13 +78,13 @@ impl Assembly<'_> {
             .with(wgsl!["scatter/input"], &[])
     }
 
-    fn walk(&mut self, adjacent_quads: u32) -> &mut Self {
+    fn walk(&mut self) -> &mut Self {
         let job = &self.shape.job;
         let aligned = |dtype: Dtype, offset: u64| dtype.bits() == 32 && offset.is_multiple_of(16);
         let values_suit = self.layout.op == Op::Count || aligned(self.layout.values, job.offsets.values);
         let whole_quads = self.shape.chunk_rows.is_multiple_of(4) || self.shape.chunk_rows >= job.rows;
         let quads = self.width == 1 && aligned(job.index, job.offsets.index) && values_suit && whole_quads;
-        self.input().flag("QUAD_LOADS", quads).number("ADJACENT_QUADS", adjacent_quads).with(
+        self.input().flag("QUAD_LOADS", quads).with(
             wgsl!["scatter/quad", "scatter/walk"],
             &[(STATUS, Write), (INDEX_WORDS, Read), (INDEX_QUADS, Read), (VALUE_WORDS, Read), (VALUE_QUADS, Read)],
         )
@@ -113,7 +113,7 @@ impl Assembly<'_> {
     /// retries.
     fn local(&mut self) -> &mut Self {
         let Self { shape, layout, group, .. } = *self;
-        self.merging(super::knob("MERGE", (layout.kind == Kind::Float).into()) == 1)
+        self.merging(layout.kind == Kind::Float)
             .findings(shape.surveyed(), Some(group.words))
             .with(wgsl!["scatter/local_deposit"], &[])
     }
@@ -126,8 +126,7 @@ impl Assembly<'_> {
     }
 
     fn tables(&mut self) -> &mut Self {
-        let Self { shape, .. } = *self;
-        self.number("CURSOR_SPACING", shape.tuning.cursor_spacing).with(wgsl!["scatter/partitioned/tables"], &[])
+        self.number("CURSOR_SPACING", CURSOR_SPACING).with(wgsl!["scatter/partitioned/tables"], &[])
     }
 
     fn records(&mut self, split: &Partitioning) -> &mut Self {
@@ -141,12 +140,9 @@ impl Assembly<'_> {
     }
 
     fn cached(&mut self, merges: bool) -> &mut Self {
-        let slots = self.layout.cache_slots(self.group.words).min(super::knob("SLOTS", 512));
+        let slots = self.layout.cache_slots(self.group.words).min(CACHE_SLOTS);
         self.layout.include_cache(&mut self.source, slots);
-        self.walk(if merges { super::knob("ADJ", 2) } else { 1 })
-            .merging(merges)
-            .findings(false, None)
-            .with(wgsl!["scatter/cached"], &[])
+        self.walk().merging(merges).findings(false, None).with(wgsl!["scatter/cached"], &[])
     }
 
     fn split(&mut self, split: &Partitioning, into_children: bool) -> &mut Self {
@@ -201,16 +197,14 @@ pub fn program(shape: &Shape, stage: Stage) -> Program {
                 .number("LONG_RUN", LONG_RUN)
                 .with(wgsl!["scatter/prepare"], &[(FACTS, Write), (TABLES, Write), (INDEX_WORDS, Read)]),
         ),
-        Stage::Survey => {
-            ("survey", assembly.walk(1).with(wgsl!["scatter/range", "scatter/survey"], &[(TABLES, Write)]))
-        }
-        Stage::Direct => ("direct", assembly.walk(1).adding().findings(false, None).with(wgsl!["scatter/direct"], &[])),
-        Stage::Workgroup => ("workgroup", assembly.walk(1).local().with(wgsl!["scatter/workgroup"], &[])),
+        Stage::Survey => ("survey", assembly.walk().with(wgsl!["scatter/range", "scatter/survey"], &[(TABLES, Write)])),
+        Stage::Direct => ("direct", assembly.walk().adding().findings(false, None).with(wgsl!["scatter/direct"], &[])),
+        Stage::Workgroup => ("workgroup", assembly.walk().local().with(wgsl!["scatter/workgroup"], &[])),
         Stage::Cached { merges } => (if merges { "merged" } else { "cached" }, assembly.cached(merges)),
         Stage::Count => (
             "count",
             assembly
-                .walk(1)
+                .walk()
                 .tables()
                 .number("COUNTERS", 2 * group.words)
                 .with(wgsl!["scatter/partitioned/count"], &[(FACTS, Uniform), (TABLES, Write)]),

@@ -1,6 +1,7 @@
-//! The plain numbers that the planner works with. docs/architecture.md says what chose each.
+//! The plain numbers that the planner works with. docs/architecture.md gives the measurements
+//! behind them.
 
-use super::knob;
+use std::ops::Range;
 
 /// The most elements in one dispatch: well under a second on an integrated GPU, far from the two
 /// after which Windows resets it.
@@ -8,22 +9,37 @@ pub const CHUNK_ELEMENTS: u64 = 1 << 28;
 /// The most values that an invocation adds, over all sweeps. With its inner loops it then stays far
 /// below the 65,535 turns after which Mesa 22 ends all loops.
 pub const INVOCATION_VALUES: u32 = 2048;
+/// Compact workgroups that fill a large GPU. wgpu does not tell the number of multiprocessors.
+const GROUPS: u32 = 512;
+
 /// Up to this many elements, setting up workgroup memory costs more than any contention.
 pub const DIRECT_ELEMENTS: u64 = 256;
 /// Reading the input twice into workgroup memory still beats partitioning it.
 pub const WORKGROUP_BLOCKS: u64 = 2;
-/// An accumulator this small costs less to read than the dispatches of partitioning.
+/// From this many elements on, partitioning pays for its extra dispatches.
+pub const PARTITION_ELEMENTS: u64 = 1 << 22;
+/// An accumulator this small costs less to read than those dispatches.
 pub const SMALL_ACCUMULATOR_BYTES: u64 = 16 << 20;
+
 /// Runs of equal indices this long make merging faster than partitioning.
 pub const LONG_RUN: u32 = 8;
-/// The most partitions that a split makes when there are two.
-pub const TWO_LEVEL_FAN_OUT: u32 = 256;
+/// The most slots of the cache; more take longer to clear than they save.
+pub const CACHE_SLOTS: u32 = 512;
+/// Elements for a workgroup with a cache. More would cover more bins of sorted input than it has slots.
+pub const CACHED_SPAN: Range<u32> = 4096..16_384;
+
+/// Fewer partitions than this contend for their counters.
+pub const LEAST_PARTS: u32 = 16;
 /// Up to this many partitions, a short tile still gives long runs.
 pub const NARROW_FAN_OUT: u32 = 64;
+/// The most partitions that a split makes when there are two.
+pub const TWO_LEVEL_FAN_OUT: u32 = 256;
 /// Records that a split's tile should have at least, if the registers allow.
 pub const SHORTEST_TILE: u32 = 4096;
 /// Registers of a split's invocation for its records, each of which takes its words and one more.
 pub const SPLIT_REGISTERS: u32 = 36;
+/// Words between the cursors that every tile adds to.
+pub const CURSOR_SPACING: u32 = 8;
 /// Columns of a wide row that one workgroup takes: 256 bytes of `f32`.
 pub const BLOCK_COLUMNS: u32 = 64;
 
@@ -57,15 +73,6 @@ pub struct Tuning {
     pub alignment: u64,
     /// How far apart the parameters of two passes are.
     pub params_stride: u64,
-    /// Workgroups that fill a large GPU about twice.
-    pub groups: u32,
-    /// The most partitions that one split makes; more take two.
-    pub fan_out: u32,
-    /// Fewer partitions than this contend for their counters.
-    pub least_parts: u32,
-    /// From this many elements on, partitioning pays for its extra dispatches.
-    pub partition_elements: u64,
-    pub cursor_spacing: u32,
 }
 
 impl Tuning {
@@ -75,21 +82,14 @@ impl Tuning {
             threads: 1 << most_threads.clamp(1, threads).ilog2(),
             words: limits.max_compute_workgroup_storage_size.min(bytes) / 4,
         };
-        let compact = group(knob("THREADS", 512), knob("LOCAL", 15) << 10);
-        let roomy = group(1024, knob("ROOMY", 48) << 10);
         Self {
-            compact,
-            roomy,
+            compact: group(512, 15 << 10),
+            roomy: group(1024, 48 << 10),
             // Word addresses and the counts derived from them must fit 32 bits.
             binding: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31) / 16 * 16,
             alignment: limits.min_storage_buffer_offset_alignment.max(16).into(),
             params_stride: (size_of::<super::passes::Params>() as u64)
                 .next_multiple_of(limits.min_uniform_buffer_offset_alignment.into()),
-            groups: knob("GROUPS", 512),
-            fan_out: knob("FAN", roomy.threads),
-            least_parts: knob("PARTS", 16),
-            partition_elements: 1 << knob("PARTMIN", 22),
-            cursor_spacing: knob("SPACING", 8),
         }
     }
 
@@ -101,12 +101,12 @@ impl Tuning {
     /// How many of `items` a workgroup should take if it then has `flushed` of them to flush. More
     /// workgroups balance better, and fewer flush less.
     pub fn share(&self, items: u32, flushed: u32, group: Group) -> u32 {
-        let one_wave = items.div_ceil(if group.threads > self.compact.threads { self.groups / 4 } else { self.groups });
-        items.div_ceil(knob("PIECES", self.groups)).max(one_wave.min(knob("AMORTISE", 64) * flushed)).max(8 * flushed)
+        let one_wave = items.div_ceil(if group.threads > self.compact.threads { GROUPS / 4 } else { GROUPS });
+        items.div_ceil(GROUPS).max(one_wave.min(64 * flushed)).max(8 * flushed)
     }
 
     /// Elements for each workgroup of a kernel that walks the input.
     pub fn span(&self, elements: u32, least: u32, most: u32) -> u32 {
-        elements.div_ceil(self.groups).max(least).min(most).next_multiple_of(4 * self.compact.threads)
+        elements.div_ceil(GROUPS).max(least).min(most).next_multiple_of(4 * self.compact.threads)
     }
 }
