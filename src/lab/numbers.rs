@@ -43,7 +43,8 @@ impl fmt::Display for Spread {
 /// Three significant digits, or all of a whole number's, with thousands set apart.
 pub fn short(number: f64) -> String {
     let rounded: f64 = format!("{number:.2e}").parse().unwrap_or(number);
-    if number != 0.0 && !(1e-3..1e10).contains(&number) {
+    let plain = 1e-3..if number.fract() == 0.0 { 1e10 } else { 1e5 };
+    if number != 0.0 && !plain.contains(&number) {
         return format!("{rounded:e}");
     }
     if rounded < 1000.0 {

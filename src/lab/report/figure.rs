@@ -4,7 +4,7 @@ use super::chart::{self, Heading, Line};
 use super::markup::{Element, tag};
 use crate::lab::numbers::short;
 use crate::lab::plan::{Quantity, View};
-use crate::lab::results::{MILLISECONDS, Measurement, OPERATIONS, StudyRecord};
+use crate::lab::results::{MILLISECONDS, Measurement, StudyRecord};
 
 /// The view's chart or table, if anything was measured for it. `software` marks the timings.
 pub fn figure(view: &View, study: &StudyRecord, adapter: &str, software: bool) -> Option<Element> {
@@ -19,9 +19,7 @@ pub fn figure(view: &View, study: &StudyRecord, adapter: &str, software: bool) -
         View::Bars(quantity) => {
             let rows: Vec<_> =
                 measured.iter().filter_map(|each| Some((&*each.variant, each.spread(quantity)?))).collect();
-            let count =
-                measured.first()?.parameters.get(OPERATIONS).map(|count| format!(" ({} in all)", short(*count)));
-            let heading = Heading { adapter, quantity: &(title(quantity) + &count.unwrap_or_default()) };
+            let heading = Heading { adapter, quantity: &title(quantity) };
             (!rows.is_empty()).then(|| chart::bars(heading, &rows))
         }
         View::Lines(quantity, sweep) => {

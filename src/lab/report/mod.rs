@@ -78,7 +78,10 @@ fn adapter(label: &str, run: &Run) -> Element {
     let facts = [
         ("Driver", run.adapter.driver.clone()),
         ("Features", features),
-        ("Timer", format!("{}; samples of {} ms or more", run.timer.kind, short(run.timer.least_milliseconds))),
+        (
+            "Timer",
+            format!("{}; short work is repeated for about {} ms", run.timer.kind, short(run.timer.least_milliseconds)),
+        ),
         ("Run", format!("{depth}, {} s, by {}", short(run.seconds), run.program)),
     ];
     let facts = facts.into_iter().filter(|fact| !fact.1.is_empty());

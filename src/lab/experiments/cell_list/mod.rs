@@ -21,7 +21,7 @@ pub static PLAN: Plan = Plan {
             method: "1,600 particles are sorted into 8×8 cells 256 times, with the counters zeroed in between. One \
                      buffer stands for a C program's memory (slots, counters, and what follows), so that a bad index \
                      lands where it would there. Unwrapped: half the particles are a box length outside. At the \
-                     edge: 16 are at x = -1e-7. Crowded: 200 share the last cell, which has 64 slots.",
+                     edge: 16 are at x = -1e-7. Crowded: 200 move to the last cell, which has 64 slots.",
             run: |rig, out| Box::pin(counts::measure(rig, out)),
             views: &[View::Counts(&[counts::HIGHEST, counts::WRONG, counts::UNLISTED])],
         },

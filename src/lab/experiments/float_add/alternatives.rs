@@ -37,12 +37,21 @@ pub async fn measure(rig: &Rig, out: &mut Vec<Measurement>) -> Result<()> {
     let from_lists = gather(rig, &input, wgsl!["lab/float_add/gather_from_lists"], &lists(&input)).await;
     let by_search = gather(rig, &input, wgsl!["lab/float_add/gather_by_search"], &[0; BINS as usize]).await;
     variants.push((FROM_LISTS, from_lists.map(Alternative::FromLists)));
-    variants.push((BY_SEARCH, by_search.map(Alternative::BySearch)));
     variants.push((BLENDING, Blending::new(rig, &input).await.map(Alternative::Blending)));
+    compare(rig, &input, &variants, out).await?;
+    // A search is so slow that it would hold the others to a few pairs.
+    compare(rig, &input, &[(BY_SEARCH, by_search.map(Alternative::BySearch))], out).await
+}
 
-    let (pairs, measurements) = rig.compare(&variants, PAIRS).await?;
+async fn compare(
+    rig: &Rig,
+    input: &Input,
+    variants: &[(&str, Result<Alternative>)],
+    out: &mut Vec<Measurement>,
+) -> Result<()> {
+    let (pairs, measurements) = rig.compare(variants, PAIRS).await?;
     let truth = input.sums(pairs, BINS);
-    for (mut measurement, (_, alternative)) in measurements.into_iter().zip(&variants) {
+    for (mut measurement, (_, alternative)) in measurements.into_iter().zip(variants) {
         if let Ok(alternative) = alternative {
             note_errors(&mut measurement, &alternative.sums(rig, pairs).await?, &truth);
         }

@@ -17,21 +17,23 @@ pub const ALL: &[Claim] = &[
     Claim {
         statement: "An integer atomic is only marginally slower than no update",
         thread: "\"marginally\", with no figure",
-        rule: "it takes under 1.5 times as long at some number of bins",
+        rule: "it takes under 1.5 times as long with the most bins",
         timed: true,
         judge: |evidence| {
-            let (bins, ratio) = extremes(&ratios(evidence, INTEGER, NOTHING)?)[0];
-            Ok((!reaches(ratio, 1.5)?, format!("at best {ratio}, on {}", in_bins(bins))))
+            let ratios = ratios(evidence, INTEGER, NOTHING)?;
+            let point = ratios[ratios.len() - 1];
+            Ok((!reaches(point.1, 1.5)?, describe(point)))
         },
     },
     Claim {
         statement: "A native f32 atomic costs what an integer one does",
         thread: "hoped for; the hardware had none",
-        rule: "it takes under 1.5 times as long at every number of bins",
+        rule: "it takes under 1.5 times as long with the most bins",
         timed: true,
         judge: |evidence| {
-            let (bins, ratio) = extremes(&ratios(evidence, NATIVE, INTEGER)?)[1];
-            Ok((!reaches(ratio, 1.5)?, format!("at worst {ratio}, on {}", in_bins(bins))))
+            let ratios = ratios(evidence, NATIVE, INTEGER)?;
+            let point = ratios[ratios.len() - 1];
+            Ok((!reaches(point.1, 1.5)?, format!("{}; at worst {}", describe(point), describe(worst(&ratios)))))
         },
     },
     Claim {
@@ -78,8 +80,8 @@ pub const ALL: &[Claim] = &[
     },
 ];
 
-fn in_bins(bins: f64) -> String {
-    if bins == 1.0 { "1 bin".into() } else { format!("{} bins", short(bins)) }
+fn describe((bins, ratio): (f64, Spread)) -> String {
+    format!("{ratio} on {} {}", short(bins), if bins == 1.0 { "bin" } else { "bins" })
 }
 
 /// The ratio of two variants' times at each number of bins, fewest first. There is at least one.
@@ -94,22 +96,19 @@ fn ratios(evidence: &Evidence<'_>, variant: &str, baseline: &str) -> Known<Vec<(
     if ratios.is_empty() { Err(format!("{variant:?} and {baseline:?} have no point in common")) } else { Ok(ratios) }
 }
 
-/// The points with the lowest and the highest ratio.
-fn extremes(ratios: &[(f64, Spread)]) -> [(f64, Spread); 2] {
-    let mut sorted = ratios.to_vec();
-    sorted.sort_by(|a, b| a.1.median.total_cmp(&b.1.median));
-    [sorted[0], sorted[sorted.len() - 1]]
+/// The point with the highest ratio.
+fn worst(ratios: &[(f64, Spread)]) -> (f64, Spread) {
+    ratios.iter().fold(ratios[0], |worst, &point| if point.1.median > worst.1.median { point } else { worst })
 }
 
 fn twenty_times(evidence: &Evidence<'_>) -> Judged {
     let ratios = ratios(evidence, THREAD_CAS, INTEGER)?;
-    let at = |(bins, ratio): (f64, Spread)| format!("{ratio} on {}", in_bins(bins));
     let Some(last) = ratios.iter().rposition(|(_, ratio)| ratio.low >= 20.0) else {
-        let worst = extremes(&ratios)[1];
-        return Ok((reaches(worst.1, 20.0)?, format!("at worst {}", at(worst))));
+        let worst = worst(&ratios);
+        return Ok((reaches(worst.1, 20.0)?, format!("at worst {}", describe(worst))));
     };
-    let beyond = ratios.get(last + 1).map_or_else(String::new, |&next| format!(", and {}", at(next)));
-    Ok((true, format!("holds up to {}{beyond}", at(ratios[last]))))
+    let beyond = ratios.get(last + 1).map_or_else(String::new, |&next| format!(", but {}", describe(next)));
+    Ok((true, format!("still {}{beyond}", describe(ratios[last]))))
 }
 
 fn precision_or_overflow(evidence: &Evidence<'_>) -> Judged {

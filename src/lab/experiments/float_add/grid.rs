@@ -10,7 +10,7 @@ pub const GAUSSIAN: &str = "Gaussian";
 pub const WEIGHT_ERROR: &str = "relative error of the total weight";
 
 /// A grid of twice the side takes eight times as long, and is tried only after one this quick.
-const MOST_MILLISECONDS: f64 = 30.0;
+const MOST_MILLISECONDS: f64 = 50.0;
 
 /// Bins read back at a time, few enough that adding them up does not stall a page.
 const READ_BINS: u32 = 1 << 21;
@@ -59,7 +59,7 @@ pub async fn measure(rig: &Rig, out: &mut Vec<Measurement>) -> Result<()> {
 }
 
 async fn estimate(rig: &Rig, name: &str, kernel: Kernel, side: u32) -> Result<Measurement> {
-    let (bins, points) = (side.pow(3), side.pow(3) / 32);
+    let (bins, points) = (side.pow(3), side.pow(3) / 128);
     // The mean of two uniform numbers crowds the points towards the middle.
     let coordinate = |index| (random(index) % (1 << 16) + (random(index) >> 16)) as f32 / (1 << 17) as f32;
     let options = GridOptions::new(&[side as usize; 3]).range(&[[0.0, 1.0]; 3]).periodic(true).kernel(kernel);

@@ -60,7 +60,7 @@ pub static PLAN: Plan = Plan {
         Study {
             name: "density",
             title: "A density estimate on up to 512^3 bins",
-            method: "accrue's density grid takes one point for every 32 bins, in a periodic cube. The Gaussian is two \
+            method: "accrue's density grid takes one point for every 128 bins, in a periodic cube. The Gaussian is two \
                      bins wide. The side doubles for as long as time and memory allow.",
             run: |rig, out| Box::pin(grid::measure(rig, out)),
             views: &[View::Lines(Observed(MILLISECONDS), "bins along a side")],

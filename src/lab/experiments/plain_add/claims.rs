@@ -5,7 +5,7 @@ use crate::lab::plan::Claim;
 
 pub const ALL: &[Claim] = &[
     Claim {
-        statement: "In one workgroup, += is slower than an atomic add",
+        statement: "In one workgroup, += is much slower than an atomic add",
         thread: "3.1× (3.022 s against 0.982 s)",
         rule: "+= takes at least 1.5 times as long",
         timed: true,

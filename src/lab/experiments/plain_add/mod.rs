@@ -29,7 +29,8 @@ pub static PLAN: Plan = Plan {
             title: "What the loop itself costs",
             method: "A direct port, then one cost taken out at a time: wgpu's guard against endless loops, its other \
                      checks, the remainder in the address, and the turns of the loop, by unrolling 16 steps (4 on \
-                     a software adapter). \"No add\" touches no memory. Browsers keep their own checks throughout.",
+                     a software adapter). \"No add\" touches no memory. Browsers keep their own checks throughout, \
+                     and so does a Vulkan driver: it may test the bounds of every access.",
             run: |rig, out| Box::pin(loop_overhead(rig, out)),
             views: &[View::Bars(TimePer("step"))],
         },

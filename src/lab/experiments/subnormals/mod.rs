@@ -16,7 +16,7 @@ pub static PLAN: Plan = Plan {
     studies: &[Study {
         name: "sums",
         title: "Five sums, as bits",
-        method: "One invocation adds two numbers from a buffer. The first three sums add to zero. \"Subnormal input\" \
+        method: "One invocation adds two numbers from a buffer. The first three sums start at 0. \"Subnormal input\" \
                  is 2^-126 + 1e-40, whose sum is normal; \"subnormal result\" is 1.5·2^-126 − 2^-126, whose terms are. \
                  Fixed point has 64 bits and a step of 2^-149, and refuses what does not fit.",
         run: |rig, out| Box::pin(sums(rig, out)),
