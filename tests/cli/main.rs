@@ -4,6 +4,7 @@ mod adapters;
 mod compare;
 mod density;
 mod files;
+mod lab;
 mod merge;
 mod neighbors;
 mod scatter;
