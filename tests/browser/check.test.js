@@ -1,0 +1,14 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { download, pageTest, withoutScene } from "./support.js";
+
+pageTest("the check ends with the line of the native one", withoutScene, async ({ page }) => {
+  await page.click("#check .start");
+  await page.waitForSelector("#check-summary:visible, #check [role=alert] b", { timeout: 0 });
+  assert.equal(await page.textContent("#check [role=alert]"), "");
+  const lines = (await download(page, "#check-output")).bytes.toString().trimEnd().split("\n");
+  assert.deepEqual(lines.filter((line) => line.includes("FAILED")), []);
+  // scripts/check-backends holds the native back ends to the same line.
+  const native = /^hash \w{8}: .*$/m.exec(readFileSync("docs/backends.md", "utf8"))[0];
+  assert.deepEqual([await page.textContent("#check-summary"), lines.at(-1)], [native, native]);
+});

@@ -1,0 +1,57 @@
+import assert from "node:assert/strict";
+import { loseDevices, overflowsSideways, pageTest } from "./support.js";
+
+/** What the page shows for a method, with the pixels of both large canvases. */
+const shown = (page, method) =>
+  page.evaluate((card) => {
+    const text = (selector) => document.querySelector(`${card} ${selector}`).textContent;
+    const pixels = (id) => {
+      const canvas = document.getElementById(id);
+      return [...canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data];
+    };
+    const lit = pixels("changes").filter((red, at) => at % 4 === 0 && red > 0).length;
+    const changed = Number(text(".changed").replaceAll(",", ""));
+    return { changed, lit, hashes: text(".hashes").split(/ [=≠] /), speed: parseFloat(text(".speed")), light: pixels("light") };
+  }, `#method-${method}`);
+
+/** Waits until the chosen method has been computed again, and shown. */
+const nextFrame = (page) =>
+  page.evaluate(() => new Promise((done) => new MutationObserver(done).observe(document.getElementById("scene-verdict"), { childList: true })));
+
+pageTest("floats sparkle and exact stays dark, by keyboard on a phone", { viewport: { width: 360, height: 740 }, reducedMotion: "reduce" }, async ({ page }) => {
+  await page.waitForSelector("#method-fixed .hashes:has-text('=')");
+  assert.equal(await page.textContent("#pause"), "Play");
+  assert.match(await page.textContent("#scene-note"), /software adapter.*no float atomics/);
+  assert.equal(await overflowsSideways(page), false);
+
+  const float = await shown(page, "float");
+  assert.ok(float.changed > 300 && float.speed > 0);
+  assert.equal(float.lit, float.changed);
+  assert.notEqual(float.hashes[0], float.hashes[1]);
+  assert.ok(new Set(float.light).size > 150, "the picture has shades");
+
+  while (!(await page.evaluate(() => document.activeElement.name === "method"))) {
+    await page.keyboard.press("Tab");
+  }
+  const hashes = new Set();
+  for (const [key, method] of [["ArrowRight", "exact"], ["ArrowRight", "fixed"], ["ArrowLeft", "exact"]]) {
+    await Promise.all([nextFrame(page), page.keyboard.press(key)]);
+    const frame = await shown(page, method);
+    assert.deepEqual([frame.changed, frame.lit, frame.hashes[0]], [0, 0, frame.hashes[1]]);
+    assert.ok(frame.light.every((shade, at) => Math.abs(shade - float.light[at]) <= 1), "every method draws the same picture");
+    hashes.add(frame.hashes[0]);
+  }
+  assert.equal(hashes.size, 2, "the exact hash came back, and that of fixed point is another");
+
+  await page.click("#pause");
+  await nextFrame(page);
+  await nextFrame(page);
+  assert.ok(!hashes.has((await shown(page, "exact")).hashes[0]), "the water moves");
+
+  await loseDevices(page);
+  await page.waitForSelector("#scene [role=alert]:has-text('The GPU device was lost')");
+  await page.click("text=Start again");
+  await nextFrame(page);
+  assert.equal(await page.textContent("#scene [role=alert]"), "");
+  assert.equal((await shown(page, "exact")).lit, 0);
+});

@@ -1,0 +1,98 @@
+// The page's side of a worker, and the types of what web/src gives back.
+
+/**
+ * @typedef {object} Frame
+ * @property {[number, number]} size
+ * @property {Uint8Array<ArrayBuffer>} light
+ * @property {Uint8Array<ArrayBuffer>} changes
+ * @property {number} changed
+ * @property {[number, number]} hashes
+ * @property {number} scatterSeconds
+ * @property {boolean} byGpuClock
+ * @property {boolean} floatAtomics
+ *
+ * @typedef {{ names: string[], numeric: number[], coordinates?: number[] }} Columns
+ * @typedef {{ column: number, bins: number, low?: number, high?: number }} Axis
+ * @typedef {{ axes: Axis[], weight?: number, kernel: string, bandwidth?: number, equalised: boolean }} MapRequest
+ *
+ * @typedef {object} DensityMap
+ * @property {Uint8Array<ArrayBuffer>} png
+ * @property {Uint8Array<ArrayBuffer>} npy
+ * @property {number} hash
+ * @property {[number, number][]} range
+ * @property {number[]} bandwidth
+ * @property {number} points
+ * @property {number} outside
+ * @property {number} nonFinite
+ * @property {boolean} onGpu
+ *
+ * @typedef {Record<"claim" | "thread" | "adapter" | "verdict" | "figure", string> & { softwareTiming: boolean }} Finding
+ * @typedef {{ name: string, question: string, findings: Finding[] }} Experiment
+ * @typedef {{ version: string, hash: number, cases: { name: string, hash: number, problem?: string }[] }} Report
+ * @typedef {{ label: string, done: number, total: number }} Progress
+ *
+ * @typedef {object} Calls
+ * @property {(request: { method: string, bits: number, seconds: number }) => Frame} frame
+ * @property {(file: File) => Columns} open
+ * @property {(request: MapRequest) => DensityMap} map
+ * @property {(experiment: string | undefined, quick: boolean) => string} lab
+ * @property {(files: string[]) => { experiments: Experiment[], html: string }} compare
+ * @property {() => Report} check
+ */
+
+/** The worker or its device is gone, and a new one may do better. */
+export class Broken extends Error {}
+
+/** A worker that takes one call at a time. */
+export class Backend {
+  #worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+  /** @type {Error | undefined} */
+  #ended;
+  /** @type {{ resolve(value: any): void, reject(error: Error): void } | undefined} */
+  #pending;
+
+  /** @param {(progress: Progress) => void} [onProgress] */
+  constructor(onProgress) {
+    this.#worker.onerror = ({ message }) =>
+      this.#end(new Broken(`the library could not be loaded, or it crashed${message ? ` (${message})` : ""}`));
+    this.#worker.onmessage = ({ data: { progress, error, value } }) => {
+      if (progress) {
+        onProgress?.(progress);
+      } else if (error === undefined) {
+        this.#pending?.resolve(value);
+      } else if (error.includes("device was lost")) {
+        this.#end(new Broken("the GPU device was lost, as happens when a driver restarts or a machine sleeps"));
+      } else {
+        this.#pending?.reject(new Error(error));
+      }
+    };
+  }
+
+  /**
+   * @template {keyof Calls} Name
+   * @param {Name} name
+   * @param {Parameters<Calls[Name]>} args
+   * @returns {Promise<ReturnType<Calls[Name]>>}
+   */
+  call(name, ...args) {
+    return new Promise((resolve, reject) => {
+      if (this.#ended) {
+        throw this.#ended;
+      }
+      this.#pending = { resolve, reject };
+      this.#worker.postMessage({ name, args });
+    });
+  }
+
+  /** Ends the worker, which frees its device and its memory. */
+  stop() {
+    this.#end(new Error("the work was stopped"));
+  }
+
+  /** @param {Error} reason */
+  #end(reason) {
+    this.#worker.terminate();
+    this.#ended = reason;
+    this.#pending?.reject(reason);
+  }
+}

@@ -1,0 +1,24 @@
+// `accrue check` on the visitor's adapter.
+
+import { find, hex, offer } from "./dom.js";
+import { Panel } from "./panel.js";
+
+/** @param {import("./main.js").Adapter | undefined} adapter */
+export function startCheck(adapter) {
+  const outcome = find("#checked", HTMLElement);
+  new Panel("check").onStart("The check stopped", adapter, async (backend, { name }) => {
+    outcome.hidden = true;
+    const { version, hash, cases } = await backend.call("check");
+    const passed = cases.filter(({ problem }) => !problem).length;
+    const summary = `hash ${hex(hash)}: ${passed} of ${cases.length} cases match the CPU twin`;
+    const lines = cases.map(({ hash, name, problem }) => `${hex(hash)}  ${name.padEnd(42)}${problem ? `FAILED: ${problem}` : "ok"}`);
+    const output = [`accrue ${version} on ${name} (webgpu)`, `browser: ${navigator.userAgent}`, "", ...lines, "", summary, ""];
+
+    const className = passed === cases.length ? "exact" : "bad";
+    Object.assign(find("#check-summary", HTMLElement), { textContent: summary, className });
+    find("pre", HTMLElement, outcome).textContent = output.join("\n");
+    find("details", HTMLDetailsElement, outcome).open = passed < cases.length;
+    offer(find("#check-output", HTMLAnchorElement), output.join("\n"), "text/plain", "accrue-check.txt");
+    outcome.hidden = false;
+  });
+}

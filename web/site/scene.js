@@ -1,0 +1,186 @@
+// The live scene: asks the worker for frames, shows them, and fits their size to the adapter.
+
+import { Backend } from "./backend.js";
+import { find, grouped, hex } from "./dom.js";
+import { Panel, withGpuAlone } from "./panel.js";
+
+/** @import { Frame } from "./backend.js" */
+/** @import { Adapter } from "./main.js" */
+
+const METHODS = ["float", "exact", "fixed"];
+
+/** A frame has 2^bits photons. */
+const [FEWEST_BITS, MOST_BITS] = [16, 24];
+const FIRST_BITS_ON_A_GPU = 20;
+
+/** The photons double below the first time for a frame, and halve above the second. */
+const [QUICK_MS, SLOW_MS] = [35, 110];
+
+/** How many frames a time is the median of. */
+const WINDOW = 5;
+
+const compact = new Intl.NumberFormat("en", { notation: "compact", minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
+
+/** @param {number[]} numbers */
+const median = (numbers) => numbers.toSorted((a, b) => a - b)[(numbers.length - 1) >> 1];
+
+/**
+ * The power of two for the next frames, given the milliseconds that recent ones took.
+ * @param {number} bits
+ * @param {number[]} times
+ */
+function fitted(bits, times) {
+  if (times.length < WINDOW) {
+    return bits;
+  }
+  const step = Number(median(times) < QUICK_MS) - Number(median(times) > SLOW_MS);
+  return Math.min(Math.max(bits + step, FEWEST_BITS), MOST_BITS);
+}
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {Uint8Array<ArrayBuffer>} pixels
+ * @param {[number, number]} size
+ */
+function paint(canvas, pixels, [width, height]) {
+  if (canvas.width !== width) {
+    Object.assign(canvas, { width, height });
+  }
+  canvas.getContext("2d")?.putImageData(new ImageData(new Uint8ClampedArray(pixels.buffer), width, height), 0, 0);
+}
+
+/**
+ * @param {string} selector
+ * @param {string} text
+ */
+function write(selector, text) {
+  find(selector, HTMLElement).textContent = text;
+}
+
+/**
+ * @param {string} method
+ * @param {Frame} frame
+ * @param {number} addsPerSecond
+ */
+function showCard(method, { changes, size, changed, hashes }, addsPerSecond) {
+  const card = `#method-${method}`;
+  paint(find(`${card} canvas`, HTMLCanvasElement), changes, size);
+  write(`${card} .changed`, grouped(changed));
+  write(`${card} .speed`, compact.format(addsPerSecond));
+  write(`${card} .hashes`, hashes.map(hex).join(hashes[0] === hashes[1] ? " = " : " ≠ "));
+}
+
+/**
+ * @param {Frame} frame
+ * @param {number} photons
+ * @param {Adapter} adapter
+ */
+function showViews({ light, changes, size, changed, byGpuClock, floatAtomics }, photons, adapter) {
+  paint(find("#light", HTMLCanvasElement), light, size);
+  paint(find("#changes", HTMLCanvasElement), changes, size);
+  write("#scene-size", `${grouped(photons)} photons on ${size.join(" × ")} pixels`);
+  const share = ((100 * changed) / (size[0] * size[1])).toPrecision(2);
+  write("#scene-verdict", changed ? `${Number(share)}% of pixels, in their last bits` : "Nothing: every bit is the same");
+  const notes = [
+    `Running on ${adapter.name}${adapter.software ? ", a software adapter whose speed says nothing about any GPU" : ""}.`,
+    floatAtomics ? "" : "WebGPU has no float atomics, so Float adds by compare-and-swap; native atomics can be faster.",
+    `Speed is that of the scatter alone, by ${byGpuClock ? "the GPU’s clock" : "the wall clock with its round trip"}.`,
+    "The hashes are of the totals in the two orders. A method that is not chosen shows its last frame.",
+  ];
+  write("#scene-note", notes.join(" "));
+}
+
+/** @param {Panel} panel */
+function explainAbsence(panel) {
+  find(".live", HTMLElement).hidden = true;
+  let cause = "The browser has WebGPU but offers no adapter. Turn on graphics acceleration, or update the GPU’s driver.";
+  if (!isSecureContext) {
+    cause = "Browsers offer it only over HTTPS or on localhost. Open the page from such an address.";
+  } else if (!navigator.gpu) {
+    cause = "This browser lacks it or has it turned off. Try a current Chrome, Edge, Firefox or Safari.";
+  }
+  const rest = "The density map below still works, on the CPU and with the same bits, and you can read the lab’s recorded results.";
+  panel.explain("The live scene needs WebGPU", cause, rest);
+}
+
+/** @param {Adapter | undefined} adapter */
+export function startScene(adapter) {
+  const panel = new Panel("scene");
+  if (!adapter) {
+    return explainAbsence(panel);
+  }
+  const pause = find("#pause", HTMLButtonElement);
+  const still = find("#still", HTMLInputElement);
+  const photons = find("#photons", HTMLSelectElement);
+  for (let bits = FEWEST_BITS; bits <= MOST_BITS; bits++) {
+    photons.add(new Option(grouped(2 ** bits), String(bits)));
+  }
+
+  let [paused, inView, seconds] = [false, true, 0];
+  let wake = () => {};
+  /** @param {boolean} now */
+  const setPaused = (now) => {
+    paused = now;
+    pause.textContent = paused ? "Play" : "Pause";
+    wake();
+  };
+  setPaused(matchMedia("(prefers-reduced-motion: reduce)").matches);
+  pause.onclick = () => setPaused(!paused);
+  panel.section.onchange = () => wake();
+  new IntersectionObserver((entries) => {
+    inView = entries[entries.length - 1].isIntersecting;
+    wake();
+  }).observe(panel.section);
+
+  const play = async () => {
+    const backend = new Backend();
+    /**
+     * The recent scatter times of each method, all with the present number of photons.
+     * @type {Map<string, number[]>}
+     */
+    const scatterTimes = new Map();
+    let bits = adapter.software ? FEWEST_BITS : FIRST_BITS_ON_A_GPU;
+    /** @type {number[]} */
+    let frameTimes = [];
+    let [shown, before] = ["", performance.now()];
+    panel.clear();
+    try {
+      for (;;) {
+        const chosen = find("[name=method]:checked", HTMLInputElement).value;
+        const wanted = Number(photons.value) || fitted(bits, frameTimes);
+        if (wanted !== bits) {
+          [bits, shown, frameTimes] = [wanted, "", []];
+          scatterTimes.clear();
+        }
+        // The other methods run once for each size, so that their cards can be compared.
+        const missing = shown === chosen ? METHODS.find((method) => !scatterTimes.has(method)) : chosen;
+        if (!missing && (paused || !inView)) {
+          await new Promise((resolve) => (wake = () => resolve(undefined)));
+          continue;
+        }
+        const method = missing ?? chosen;
+        if (!missing && !still.checked) {
+          seconds += Math.min(performance.now() - before, 250) / 1000;
+        }
+        const frame = await withGpuAlone(() => {
+          before = performance.now();
+          return backend.call("frame", { method, bits, seconds });
+        });
+
+        const times = [...(scatterTimes.get(method) ?? []), frame.scatterSeconds].slice(-WINDOW);
+        scatterTimes.set(method, times);
+        showCard(method, frame, 2 ** bits / median(times));
+        if (method === chosen) {
+          showViews(frame, 2 ** bits, adapter);
+          frameTimes = [...frameTimes, performance.now() - before].slice(-WINDOW);
+          shown = method;
+        }
+        await new Promise(requestAnimationFrame);
+      }
+    } catch (error) {
+      backend.stop();
+      panel.fail("The scene stopped", error, play);
+    }
+  };
+  play();
+}

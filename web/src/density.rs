@@ -1,0 +1,137 @@
+//! A file of points as a density map.
+
+use accrue::Engine;
+use accrue::density::{Estimate, GridOptions, HeatMap, Kernel, PointSet, Scale, Table};
+use npyz::WriterBuilder;
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::prelude::*;
+
+use crate::{Result, plain};
+
+#[derive(Serialize)]
+struct Columns<'a> {
+    names: &'a [String],
+    numeric: Vec<usize>,
+    /// None if the file does not make plain which two are the coordinates.
+    coordinates: Option<Vec<usize>>,
+}
+
+#[derive(Deserialize)]
+#[serde(remote = "Kernel", rename_all = "lowercase")]
+enum KernelName {
+    Nearest,
+    Linear,
+    Gaussian,
+}
+
+#[derive(Deserialize)]
+struct Axis {
+    column: usize,
+    bins: usize,
+    /// An edge that is left out follows from the points.
+    low: Option<f64>,
+    high: Option<f64>,
+}
+
+#[derive(Deserialize)]
+struct Request {
+    axes: Vec<Axis>,
+    weight: Option<usize>,
+    #[serde(with = "KernelName")]
+    kernel: Kernel,
+    bandwidth: Option<f64>,
+    equalised: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Map<'a> {
+    #[serde(with = "serde_bytes")]
+    png: Vec<u8>,
+    #[serde(with = "serde_bytes")]
+    npy: Vec<u8>,
+    hash: u32,
+    range: &'a [[f64; 2]],
+    bandwidth: &'a [f64],
+    points: usize,
+    outside: u64,
+    non_finite: u64,
+    on_gpu: bool,
+}
+
+/// The columns of the coordinates and of the weight.
+type Choice = (Vec<usize>, Option<usize>);
+
+/// A CSV or .npy file.
+#[wasm_bindgen]
+pub struct PointFile {
+    bytes: Vec<u8>,
+    engine: Engine,
+    /// The points last read, since most changes to a map leave its columns alone.
+    read: Option<(Choice, PointSet)>,
+}
+
+#[wasm_bindgen]
+impl PointFile {
+    /// Takes the contents of a file. Its maps are made on the GPU, or else by the CPU twin.
+    pub async fn open(bytes: Vec<u8>) -> Result<PointFile> {
+        Ok(Self { bytes, engine: Engine::new_async().await?, read: None })
+    }
+
+    /// The file's columns.
+    pub fn columns(&self) -> Result<JsValue> {
+        let table = Table::parse(&self.bytes)?;
+        let coordinates = table.coordinate_columns(2, None).ok();
+        plain(&Columns { names: table.names(), numeric: table.numeric_columns(), coordinates })
+    }
+
+    /// The map as the two files that `accrue density` writes, and what went into it.
+    pub async fn map(&mut self, request: JsValue) -> Result<JsValue> {
+        let request: Request = serde_wasm_bindgen::from_value(request)?;
+        let choice: Choice = (request.axes.iter().map(|axis| axis.column).collect(), request.weight);
+        let set = match self.read.take().filter(|(chosen, _)| *chosen == choice) {
+            Some((_, set)) => set,
+            None => Table::parse(&self.bytes)?.read(&choice.0, choice.1)?,
+        };
+        let set = &self.read.insert((choice, set)).1;
+
+        let estimate = self.engine.density_async::<f64>(set.points(), &request.options(set)?).await?;
+        let scale = if request.equalised { Scale::Equalised } else { Scale::Log };
+        plain(&Map {
+            png: HeatMap::new(&estimate, scale)?.to_png()?,
+            npy: to_npy(&estimate)?,
+            hash: crc32fast::hash(bytemuck::cast_slice(&estimate.values)),
+            range: estimate.grid.range(),
+            bandwidth: estimate.grid.bandwidth(),
+            points: set.count(),
+            outside: estimate.left_out.outside,
+            non_finite: estimate.left_out.non_finite,
+            on_gpu: self.engine.gpu().is_some(),
+        })
+    }
+}
+
+impl Request {
+    fn options(&self, set: &PointSet) -> accrue::Result<GridOptions> {
+        let shape: Vec<_> = self.axes.iter().map(|axis| axis.bins).collect();
+        let mut options = GridOptions::new(&shape);
+        if self.axes.iter().any(|axis| axis.low.or(axis.high).is_some()) {
+            let span = options.fit(set.points())?;
+            let edges = |(axis, &[low, high]): (&Axis, &[f64; 2])| [axis.low.unwrap_or(low), axis.high.unwrap_or(high)];
+            options = options.range(&self.axes.iter().zip(span.range()).map(edges).collect::<Vec<_>>());
+        }
+        if let Some(bandwidth) = self.bandwidth {
+            options = options.bandwidth(&[bandwidth]);
+        }
+        Ok(options.kernel(self.kernel))
+    }
+}
+
+fn to_npy(estimate: &Estimate<f64>) -> std::io::Result<Vec<u8>> {
+    let shape: Vec<_> = estimate.grid.shape().iter().map(|&bins| bins as u64).collect();
+    let mut file = Vec::new();
+    let mut writer = npyz::WriteOptions::<f64>::new().default_dtype().shape(&shape).writer(&mut file).begin_nd()?;
+    writer.extend(estimate.values.iter().copied())?;
+    writer.finish()?;
+    Ok(file)
+}
