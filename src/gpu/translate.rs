@@ -30,7 +30,13 @@ pub fn translate_everywhere(text: &str, native: bool) -> u32 {
         translation.entry_point_names.into_iter().for_each(|name| drop(name.unwrap()));
 
         let (options, entry) = (hlsl::Options::default(), hlsl::PipelineOptions::default());
-        hlsl::Writer::new(String::new(), &options, &entry).write(&module, &info, None).unwrap();
+        let mut written = String::new();
+        hlsl::Writer::new(&mut written, &options, &entry).write(&module, &info, None).unwrap();
+        // naga gives the helpers for arrays of a type and for arrays of its alias the same name.
+        let mut typedefs = std::collections::HashSet::new();
+        for typedef in written.lines().filter(|line| line.starts_with("typedef ")) {
+            assert!(typedefs.insert(typedef), "FXC would refuse a second `{typedef}`");
+        }
 
         let options = glsl::Options::default();
         let entry = glsl::PipelineOptions {
