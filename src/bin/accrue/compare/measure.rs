@@ -8,10 +8,10 @@ use accrue::{Engine, Gpu, Method, Output, Result, Scatter, Span, Stopwatch, Valu
 use super::workload::Workload;
 use crate::npy::Element;
 
-const MOST_SAMPLES: u32 = 100;
+const MOST_TURNS: u32 = 200;
 
-/// About how long the samples of one method take together.
-const PATIENCE: Duration = Duration::from_millis(250);
+/// About how long the samples of all methods take together.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 /// A device may allow buffers larger than its memory, so no more than this is kept on it.
 const RESIDENT_BYTES: u64 = 1 << 30;
@@ -63,33 +63,44 @@ impl<'a, T: Value> Clock<'a, T> {
         }
     }
 
-    /// The method's shaders should have been compiled by an earlier run.
-    pub fn median(&self, method: Method) -> Result<Duration> {
+    /// The median time of each method, whose shaders should have been compiled by an earlier run.
+    /// The methods take turns, since a GPU's clocks change severalfold with its load.
+    pub fn medians(&self, methods: &[Method]) -> Result<Vec<Duration>> {
         let workload = self.workload;
         let Ok(Resident { gpu, stopwatch, indices, values, sums }) = &self.resident else {
-            let time = |_| {
+            let time = |&method| {
                 let start = Instant::now();
                 workload.sums(self.engine, method).map(|_| start.elapsed())
             };
-            return median(|count| (0..count).map(time).collect());
+            return medians(methods.len(), |count| methods.iter().cycle().take(count).map(time).collect());
         };
         let indices = Span::of::<u32>(indices, workload.indices.len());
         let values = Span::of::<T>(values, workload.values.len());
         let sums = Output::overwrite(Span::of::<T>(sums, workload.bins * workload.width));
-        let scatter = Scatter::new(gpu, &workload.options.method(method))?;
-        median(|count| stopwatch.samples(count, |encoder| scatter.record(encoder, indices, values, sums)))
+        let scatter = |&method| Scatter::new(gpu, &workload.options.method(method));
+        let scatters = methods.iter().map(scatter).collect::<Result<Vec<_>>>()?;
+        medians(methods.len(), |count| {
+            let mut turns = scatters.iter().cycle();
+            stopwatch.samples(count as u32, |encoder| {
+                turns.next().map_or(Ok(()), |scatter| scatter.record(encoder, indices, values, sums))
+            })
+        })
     }
 }
 
-/// One sample tells how many more there is time for.
-fn median(sample: impl Fn(u32) -> Result<Vec<Duration>>) -> Result<Duration> {
-    let mut samples = sample(1)?;
-    let count = (PATIENCE.div_duration_f64(samples[0]) as u32).min(MOST_SAMPLES);
-    if count > 0 {
-        samples.extend(sample(count)?);
+/// `sample` times that many runs, of the methods in turn. One turn tells how many there is time for.
+fn medians(methods: usize, sample: impl Fn(usize) -> Result<Vec<Duration>>) -> Result<Vec<Duration>> {
+    let mut samples = sample(methods)?;
+    let turns = (PATIENCE.div_duration_f64(samples.iter().sum()) as u32).min(MOST_TURNS);
+    if turns > 0 {
+        samples.extend(sample(methods * turns as usize)?);
     }
-    samples.sort();
-    Ok(samples[(samples.len() - 1) / 2])
+    let median = |method| {
+        let mut own: Vec<_> = samples.iter().copied().skip(method).step_by(methods).collect();
+        own.sort();
+        own[(own.len() - 1) / 2]
+    };
+    Ok((0..methods).map(median).collect())
 }
 
 pub struct Accuracy {

@@ -75,20 +75,20 @@ fn compare<T: Value>(engine: &Engine, workload: &Workload<T>, source: &str) -> R
     let bar = terminal::progress("reference", methods.len() as u64 + 1);
     let reference = workload.sums(&Engine::cpu(), Method::Exact).context("cannot work out the true sums")?.values;
     let shuffled = workload.shuffled()?;
-    let clock = Clock::new(engine, workload);
 
-    let (mut table, mut failures) = (terminal::table(&TITLES), Vec::new());
+    let (mut rows, mut timed, mut failures) = (Vec::new(), Vec::new(), Vec::new());
     for (name, method) in methods {
         bar.inc(1);
         bar.set_message(name);
-        let measure = || -> accrue::Result<_> {
+        let mut measure = || -> accrue::Result<_> {
             let outcome = workload.sums(engine, method)?;
             let accuracy = Accuracy::of(&outcome.values, &reference);
             let rerun = shuffled.sums(engine, method)?.values;
             let repeats = bytemuck::cast_slice::<T, u8>(&rerun) == bytemuck::cast_slice::<T, u8>(&outcome.values);
+            timed.push((rows.len(), method));
             Ok(vec![
                 name.to_owned(),
-                milliseconds(clock.median(method)?),
+                String::new(),
                 share(accuracy.wrong, reference.len()),
                 if accuracy.wrong == 0 { "0".into() } else { format!("{:.1e}", accuracy.worst_error) },
                 if repeats { "same bits" } else { "other bits" }.into(),
@@ -96,7 +96,7 @@ fn compare<T: Value>(engine: &Engine, workload: &Workload<T>, source: &str) -> R
             ])
         };
         let blank = |reason: String| [name, "-", "-", "-", "-", &reason].map(str::to_owned).to_vec();
-        table.add_row(match inapplicable(method, T::DTYPE) {
+        let row = match inapplicable(method, T::DTYPE) {
             Some(reason) => blank(reason.into()),
             None => measure().unwrap_or_else(|error| {
                 let cause = match error {
@@ -108,9 +108,18 @@ fn compare<T: Value>(engine: &Engine, workload: &Workload<T>, source: &str) -> R
                 };
                 blank(cause)
             }),
-        });
+        };
+        rows.push(row);
+    }
+    bar.set_message("timing");
+    let clock = Clock::new(engine, workload);
+    let (timed_rows, timed_methods): (Vec<_>, Vec<_>) = timed.into_iter().unzip();
+    for (row, time) in timed_rows.into_iter().zip(clock.medians(&timed_methods).context("cannot time the methods")?) {
+        rows[row][1] = milliseconds(time);
     }
     drop(bar);
+    let mut table = terminal::table(&TITLES);
+    table.add_rows(rows);
     table.column_iter_mut().take(4).skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
     terminal::print(format_args!(
         "{table}\n\n\
