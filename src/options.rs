@@ -155,7 +155,8 @@ impl Options {
         Self { positions, ..self }
     }
 
-    /// Sets what an index outside the bins means.
+    /// Sets what an index outside the bins means for slices. On buffers it is always left out and
+    /// counted, and you say what that means to [`Status::check`](crate::Status::check).
     pub const fn out_of_range(self, out_of_range: OutOfRange) -> Self {
         Self { out_of_range, ..self }
     }

@@ -10,6 +10,8 @@ pub(crate) mod fault {
     pub const LIMBS_EXHAUSTED: u32 = 4;
     pub const LOOP_CUT: u32 = 8;
     pub const STRAY_BIN: u32 = 16;
+    /// On the GPU this one has a word of its own, which each read clears.
+    pub const NON_FINITE_INITIAL: u32 = 32;
 }
 
 /// Indices out of range, overflow and the like, as the GPU or the CPU twin noted them.
@@ -26,17 +28,17 @@ impl Status {
     /// The size of a status in a GPU buffer.
     pub const BYTES: u64 = 32;
 
-    /// Where `first_overflow` is in that buffer.
-    pub(crate) const OVERFLOW_OFFSET: u64 = 16;
+    /// From here on, that buffer tells of one read of an accumulator and not of its contents.
+    pub(crate) const READ_OFFSET: u64 = 16;
 
     /// Decodes a copy of a status buffer, for callers who read it back themselves.
     pub fn from_words(words: [u32; 8]) -> Self {
-        let [low, high, first_dropped, faults, first_overflow, mantissa, exponent, _] = words;
+        let [low, high, first_dropped, faults, first_overflow, mantissa, exponent, bad_initial] = words;
         let dropped = u64::from(high) << 32 | u64::from(low);
         Self {
             dropped,
             first_dropped: (dropped != 0).then_some((!first_dropped).into()),
-            faults,
+            faults: faults | if bad_initial == 0 { 0 } else { fault::NON_FINITE_INITIAL },
             first_overflow: (first_overflow != 0).then_some((!first_overflow).into()),
             step: (mantissa != 0).then_some(Step { mantissa, exponent: exponent as i32 }),
         }
@@ -94,13 +96,18 @@ impl Status {
                 None => Error::BinOutOfRange { lowest: first, count: self.dropped },
             });
         }
-        if self.faults & fault::NON_FINITE != 0 {
+        if self.faults & (fault::NON_FINITE | fault::NON_FINITE_INITIAL) != 0 {
             return Err(Error::NonFinite);
         }
         if self.faults & (fault::VALUE_OUT_OF_RANGE | fault::LIMBS_EXHAUSTED) != 0 {
             return Err(Error::ValueOutOfRange);
         }
         self.first_overflow.map_or(Ok(()), |position| Err(Error::Overflow { position }))
+    }
+
+    /// This status, less what a read of the accumulator noted.
+    pub(crate) fn without_read(self) -> Self {
+        Self { faults: self.faults & !fault::NON_FINITE_INITIAL, first_overflow: None, ..self }
     }
 
     /// This status, with the indices out of range that `other` counted.

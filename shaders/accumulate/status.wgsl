@@ -11,7 +11,8 @@ struct accrue_Status {
     // The step that `fixed` used.
     step_mantissa: atomic<u32>,
     step_exponent: atomic<u32>,
-    unused: u32,
+    // Like `first_overflow`, it belongs to one read and not to the accumulator.
+    non_finite_initial: atomic<u32>,
 }
 
 const accrue_NON_FINITE = 1u;

@@ -8,6 +8,9 @@ fn accrue_report_overflow(cell: u32) {
     atomicMax(&accrue_buffer.status.first_overflow, ~cell);
 }
 
+// These totals have no initial value.
+fn accrue_report_initial() {}
+
 // The bits of the total of `bin` as an f32, rounded once; 0 for a bin that does not exist.
 fn accrue_total_bits(bin: u32) -> u32 {
     if bin >= accrue_stride() {

@@ -9,6 +9,10 @@ fn accrue_report_overflow(cell: u32) {
     }
 }
 
+fn accrue_report_initial() {
+    atomicStore(&status.non_finite_initial, 1u);
+}
+
 // `at` is where the cell's words are, for accrue_read.
 fn finish_cell(window: accrue_Window, at: u32, cell: u32) {
     var initial = vec2(0u);

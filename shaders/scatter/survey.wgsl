@@ -1,8 +1,9 @@
-// A pass that only finds the range of the values. It never uses an index, so none is loaded.
+// A pass that only finds the range of the values. Rows that are dropped must not coarsen a step,
+// but may widen a window, and then no index is loaded.
 
 fn visit(quad: Quad) {
     for (var lane = 0u; lane < 4u; lane++) {
-        note_range(vec2(quad.low[lane], quad.high[lane]));
+        note_range(select(vec2(0u), vec2(quad.low[lane], quad.high[lane]), !STEP_FROM_DATA | quad.live[lane]));
     }
 }
 

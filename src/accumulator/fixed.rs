@@ -6,12 +6,12 @@ use crate::{Dtype, Result};
 
 /// The width and step of [`Method::Fixed`](crate::Method::Fixed).
 ///
-/// With neither a step nor bounds, the step is the smallest power of two with which nothing could
-/// overflow even if every value were the largest and all fell into one bin.
+/// With neither a step nor bounds, the step is that of [`Fixed::bounds`] for the largest magnitude in
+/// any bin and the number of rows.
 ///
 /// ```
 /// use accrue::{Fixed, Method};
-/// let cents = Method::Fixed(Fixed::bits32().step(0.01));
+/// let coarse = Method::Fixed(Fixed::bits32().step(1.0 / 256.0));
 /// let bounded = Method::Fixed(Fixed::bits64().bounds(50.0, 1_000_000));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,13 +36,13 @@ impl Default for Fixed {
 }
 
 impl Fixed {
-    /// Each value and each total must fit a signed 32-bit count of steps.
+    /// Each value must be below 2^31 steps in magnitude, and each total must fit an `i32`.
     pub const fn bits32() -> Self {
         Self { bits: 32, scale: Scale::FromData }
     }
 
-    /// Each value and each total must fit a signed 64-bit count of steps. It needs only 32-bit
-    /// atomics.
+    /// Each value must be below 2^63 steps in magnitude, and each total must fit an `i64`. It needs
+    /// only 32-bit atomics.
     pub const fn bits64() -> Self {
         Self { bits: 64, scale: Scale::FromData }
     }
@@ -52,8 +52,8 @@ impl Fixed {
         Self { scale: Scale::Step(step), ..self }
     }
 
-    /// Takes the smallest power of two with which `terms` values a bin, of magnitudes up to
-    /// `largest`, cannot overflow.
+    /// Takes a step with which `terms` values a bin, of magnitudes up to `largest`, cannot overflow:
+    /// the product of the first powers of two above each, over 2^31 or 2^63.
     pub const fn bounds(self, largest: f64, terms: u64) -> Self {
         Self { scale: Scale::Bounds { largest, terms }, ..self }
     }

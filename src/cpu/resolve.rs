@@ -106,7 +106,7 @@ impl Resolver<'_> {
     fn steps(&mut self, cell: usize, initial: Number, bits: u32) -> u64 {
         let steps = self.state.planes.whole(0..self.state.layout.limbs, cell);
         if initial.flags != 0 {
-            self.status.faults |= fault::NON_FINITE;
+            self.status.faults |= fault::NON_FINITE_INITIAL;
         } else if !fits(steps, bits, true) {
             self.overflow(cell);
         } else {

@@ -71,7 +71,9 @@ impl Request<'_> {
         if fixed.stated_step()?.is_some() {
             return Ok(fixed);
         }
-        let numbers = self.dtype.each(self.values).map(|bits| Number::decode(bits, self.dtype));
+        let rows = self.values.chunks(self.options.width * self.dtype.size()).zip(self.indices);
+        let kept = rows.filter(|(_, bin)| (**bin as usize) < self.bins).flat_map(|(row, _)| self.dtype.each(row));
+        let numbers = kept.map(|bits| Number::decode(bits, self.dtype));
         let highest = numbers.filter(|number| number.magnitude != 0).map(|number| number.exponent).max();
         let step =
             fixed.step_for(self.dtype, highest.unwrap_or(self.dtype.least_exponent()), self.indices.len() as u64);

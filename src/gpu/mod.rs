@@ -19,7 +19,7 @@ pub use stopwatch::Stopwatch;
 
 /// A wgpu device with its queue and accrue's compiled pipelines. Clones share all three.
 ///
-/// Any device works. One made with [`Gpu::features`] and [`Gpu::limits`] is faster.
+/// Any device with WebGPU's default limits works. One made with [`Gpu::features`] and [`Gpu::limits`] is faster.
 #[derive(Clone, Debug)]
 pub struct Gpu(Arc<Shared>);
 

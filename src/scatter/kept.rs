@@ -11,7 +11,8 @@ use crate::{Dtype, Gpu, Op, Options, Output, Result, Sizes, Span, State, Status}
 /// not depend on how the data was cut into batches.
 ///
 /// It holds the whole range of its type for every number of the result: 48 bytes for an exact sum
-/// of `f32`, 276 for `f64`. Recording never submits or waits.
+/// of `f32`, 276 for `f64`. Recording never submits or waits, and each batch allocates only a
+/// few KiB of parameters.
 ///
 /// ```
 /// use accrue::{BufferAccumulator, Dtype, Gpu, Options, Output, Span};
@@ -112,7 +113,7 @@ impl BufferAccumulator {
     /// Waits for the work submitted so far, and reads the unrounded state.
     pub async fn state_async(&self) -> Result<State> {
         let mut state = self.outline.clone();
-        state.status = Status { first_overflow: None, ..self.status_async().await? };
+        state.status = self.status_async().await?.without_read();
         let stride = self.slab_cells();
         let mut words: Vec<u32> = zeroed(stride * state.layout.planes() as usize)?;
         for (slab, first_cell) in self.slabs.iter().zip((0..).step_by(stride)) {

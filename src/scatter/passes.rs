@@ -158,6 +158,7 @@ impl Lister<'_> {
 
     /// Finds the range of all values before anything is added.
     fn survey(&mut self) {
+        self.params.slab_bins = self.shape.job.bins;
         self.prepare(0..SURVEY_WORDS, false);
         for chunk in 0..self.shape.job.rows.div_ceil(self.shape.chunk_rows) {
             self.enter_chunk(chunk);

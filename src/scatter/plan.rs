@@ -14,6 +14,9 @@ use crate::{Error, Result, Route};
 /// More pairs of a chunk and a slab than this would take minutes just to record.
 const MOST_ROUNDS: u64 = 8192;
 
+/// The most storage buffers that a kernel binds.
+const STORAGE_BUFFERS: u32 = 7;
+
 /// How many times over a forced workgroup route may read its input.
 const MOST_FORCED_BLOCKS: u64 = 256;
 
@@ -41,6 +44,11 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(job: &Job, limits: &wgpu::Limits, features: wgpu::Features) -> Result<Self> {
+        if limits.max_storage_buffers_per_shader_stage < STORAGE_BUFFERS {
+            return invalid(format!(
+                "a scatter binds {STORAGE_BUFFERS} storage buffers; request WebGPU's default limits or more"
+            ));
+        }
         let tuning = Tuning::new(limits);
         most_slab_bins(job, &tuning)?;
         let route = choose_route(job, &tuning)?;

@@ -197,7 +197,13 @@ pub fn program(shape: &Shape, stage: Stage) -> Program {
                 .number("LONG_RUN", LONG_RUN)
                 .with(wgsl!["scatter/prepare"], &[(FACTS, Write), (TABLES, Write), (INDEX_WORDS, Read)]),
         ),
-        Stage::Survey => ("survey", assembly.walk().with(wgsl!["scatter/range", "scatter/survey"], &[(TABLES, Write)])),
+        Stage::Survey => (
+            "survey",
+            assembly
+                .walk()
+                .flag("STEP_FROM_DATA", job.step_from_data())
+                .with(wgsl!["scatter/range", "scatter/survey"], &[(TABLES, Write)]),
+        ),
         Stage::Direct => ("direct", assembly.walk().adding().findings(false, None).with(wgsl!["scatter/direct"], &[])),
         Stage::Workgroup => ("workgroup", assembly.walk().local().with(wgsl!["scatter/workgroup"], &[])),
         Stage::Cached { merges } => (if merges { "merged" } else { "cached" }, assembly.cached(merges)),

@@ -64,6 +64,13 @@ fn the_route_follows_the_sizes() {
 }
 
 #[test]
+fn too_few_storage_buffers_are_refused() {
+    let job = Job::whole(Sizes::new(Dtype::F32, 1, 1), &Options::new()).unwrap();
+    let refusal = Plan::new(&job, &Limits::downlevel_defaults(), Features::empty()).unwrap_err();
+    assert!(refusal.to_string().contains("default limits"));
+}
+
+#[test]
 fn params_match_the_shader() {
     let plan = plan(Sizes::new(Dtype::F32, 1, 1), Options::new(), &Limits::default(), Features::empty());
     let module = naga::front::wgsl::parse_str(&program(&plan.shape, Stage::Direct).source.text()).unwrap();

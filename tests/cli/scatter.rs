@@ -149,6 +149,13 @@ fn fixed_point_gives_the_librarys_bits_streamed_or_not() {
 }
 
 #[test]
+fn a_dropped_row_does_not_coarsen_the_step() {
+    let folder = folder_with(&[0, 0, -1], "<f4", &[1.5_f32, 2.25, 3e38]);
+    folder.run("scatter i.npy v.npy --bins 1 --method fixed --out-of-range drop -o out.npy");
+    assert_eq!(folder.load::<f32>("out.npy").numbers, [3.75]);
+}
+
+#[test]
 fn fixed_point_names_what_it_cannot_hold() {
     let fixed = "scatter i.npy v.npy --method fixed --fixed-bits 32";
     let folder = folder_with(&[0, 0, 0], "<f4", &[100.0_f32, 101.0, 100.0]);

@@ -121,6 +121,15 @@ fn fixed_with_a_stated_step_or_bounds() {
 }
 
 #[test]
+fn a_dropped_row_does_not_coarsen_the_step() {
+    let options = Options::new().method(Method::Fixed(Fixed::bits64())).out_of_range(OutOfRange::Drop);
+    by_routes(&[Route::Auto, Route::Partitioned], options, |engine, options, context| {
+        let outcome = engine.scatter::<f32>(&[0, 0, -1], &[1.5_f32, 2.25, 3e38], 1, options).unwrap();
+        assert_eq!(outcome.values, [3.75], "{context}");
+    });
+}
+
+#[test]
 fn fixed_stays_within_its_error_bound() {
     let values: Vec<f32> = Random(2).ordinary(1000);
     let engine = accrue::Engine::cpu();

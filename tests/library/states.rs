@@ -89,6 +89,19 @@ fn a_total_may_overflow_and_come_back() {
 }
 
 #[test]
+fn a_failed_read_leaves_no_trace() {
+    for (level, engine) in engines() {
+        let options = Options::new().method(Method::Fixed(Fixed::bits64().step(1.0)));
+        let mut total = engine.accumulator::<f32>(1, &options).unwrap();
+        total.add(&[0], &[2.0]).unwrap();
+        let before = total.state().unwrap().to_bytes();
+        assert!(matches!(total.read_onto(&[f32::NAN]), Err(Error::NonFinite)), "{level}");
+        assert_eq!(total.state().unwrap().to_bytes(), before, "{level}");
+        assert_eq!(total.read::<f32>().unwrap().values, [2.0], "{level}");
+    }
+}
+
+#[test]
 fn a_fault_travels_with_the_state() {
     let options = Options::new().method(Method::Fixed(Fixed::bits32().step(1.0)));
     let mut total = Engine::from(CORE.clone()).accumulator::<f32>(1, &options).unwrap();

@@ -6,7 +6,7 @@ fn accrue_result(window: accrue_Window, at: u32, cell: u32, initial: vec2<u32>) 
     let whole = accrue_whole(window, at, vec3(0u), counter);
     let extra = accrue_decode_float(initial, accrue_RESULT);
     if extra.flags != 0u {
-        accrue_report(accrue_NON_FINITE);
+        accrue_report_initial();
         return accrue_encode_flags(accrue_NAN, accrue_RESULT);
     }
     if !whole.fits {

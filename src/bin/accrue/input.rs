@@ -163,12 +163,18 @@ pub fn read_values<T: Value>(file: &Reader, rows: Range<usize>) -> Result<Vec<T>
     file.converted(rows, |bytes| pod_read_unaligned(&(element.integer(bytes) as i32).to_ne_bytes()))
 }
 
-/// The largest finite magnitude in a file, or zero.
-pub fn largest_magnitude(file: &Reader) -> Result<f64> {
+/// The largest finite magnitude that lands in a bin, or zero.
+pub fn largest_magnitude(indices: &Indices, file: &Reader, bins: usize) -> Result<f64> {
     let bar = terminal::progress("choosing a step", file.rows() as u64);
     file.batches(SCAN_NUMBERS).try_fold(0.0, |largest, rows| {
         bar.set_position(rows.start as u64);
-        Ok(file.floats(rows)?.into_iter().filter(|value| value.is_finite()).map(f64::abs).fold(largest, f64::max))
+        let (words, numbers) = (indices.words(rows.clone())?, file.floats(rows)?);
+        let kept = numbers.chunks(file.width()).zip(words).filter(|(_, bin)| (*bin as usize) < bins);
+        Ok(kept
+            .flat_map(|(row, _)| row)
+            .filter(|value| value.is_finite())
+            .map(|value| value.abs())
+            .fold(largest, f64::max))
     })
 }
 

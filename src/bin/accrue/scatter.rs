@@ -76,7 +76,7 @@ pub fn run(args: &Args, adapter: Option<&str>) -> Result<()> {
     let bins = indices.survey(args.bins.bins.or(files.initial_bins()), width, out_of_range)?;
     let finds_step = args.method.step.is_none() && op == Op::Sum && dtype.is_float();
     if let (Method::Fixed(fixed), Some(values), true) = (method, &values, finds_step) {
-        method = Method::Fixed(with_step_for(fixed, values)?);
+        method = Method::Fixed(with_step_for(fixed, &indices, values, bins)?);
         if args.result.save_state.is_some() {
             terminal::note("this step suits these values alone; give every part the same --step to merge them");
         }
@@ -107,13 +107,13 @@ pub fn run(args: &Args, adapter: Option<&str>) -> Result<()> {
 }
 
 /// The step that the library would find if it saw all the values at once.
-fn with_step_for(fixed: Fixed, values: &Reader) -> Result<Fixed> {
+fn with_step_for(fixed: Fixed, indices: &Indices, values: &Reader, bins: usize) -> Result<Fixed> {
     let least_normal = match values.element().dtype() {
         Dtype::F16 => f16::MIN_POSITIVE.into(),
         Dtype::F64 => f64::MIN_POSITIVE,
         _ => f32::MIN_POSITIVE.into(),
     };
-    Ok(fixed.bounds(input::largest_magnitude(values)?.max(least_normal), values.rows() as u64))
+    Ok(fixed.bounds(input::largest_magnitude(indices, values, bins)?.max(least_normal), values.rows() as u64))
 }
 
 /// Roughly what an accumulator takes for each number of the result. It only chooses the route.
@@ -205,6 +205,6 @@ impl Job {
     }
 
     fn largest_value(&self) -> Option<f64> {
-        input::largest_magnitude(self.values.as_ref()?).ok()
+        input::largest_magnitude(&self.indices, self.values.as_ref()?, self.bins).ok()
     }
 }
