@@ -15,8 +15,9 @@ async function findAdapter() {
   return info && { name, software: info.isFallbackAdapter };
 }
 
+// Finding the adapter can take seconds, and a file dropped meanwhile would replace the page.
+startDensity();
 const adapter = await findAdapter().catch(() => undefined);
 startScene(adapter);
-startDensity();
 startLab(adapter);
 startCheck(adapter);

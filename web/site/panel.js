@@ -62,7 +62,6 @@ export class Panel {
   onStart(heading, adapter, work) {
     const button = find(".start", HTMLButtonElement, this.section);
     if (!adapter) {
-      button.disabled = true;
       button.after(make("span", { className: "note" }, "This needs WebGPU."));
       return;
     }
@@ -82,7 +81,7 @@ export class Panel {
       Object.assign(button, { onclick: start, textContent: label });
       this.progress();
     };
-    button.onclick = start;
+    Object.assign(button, { onclick: start, disabled: false });
   }
 }
 
