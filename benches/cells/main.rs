@@ -4,6 +4,7 @@ mod workloads;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use accrue::cells::{CellList, Cells, Domain, Grid};
 use accrue::wgpu::{Features, Limits};
@@ -13,7 +14,8 @@ use clap::Parser;
 
 use workloads::LENGTH;
 
-const WARM_UPS: u32 = 40;
+/// A GPU lowers its clocks while the CPU twin works, and is slow to raise them again.
+const WARM_UP: Duration = Duration::from_millis(400);
 const SAMPLES: u32 = 9;
 
 #[derive(Parser)]
@@ -37,7 +39,9 @@ fn time(gpu: &Gpu, grid: &Grid, positions: &[f32], expected: &Cells, stages: boo
     let (list, buffer) = (CellList::new(gpu, grid, expected.ids.len())?, gpu.upload(positions)?);
     let record = |encoder: &mut _| list.record(encoder, Span::of::<f32>(&buffer, positions.len()), 3);
     let stopwatch = Stopwatch::new(gpu)?;
-    let mut samples = stopwatch.samples(WARM_UPS + SAMPLES, record)?.split_off(WARM_UPS as usize);
+    let once = stopwatch.time(record)?.max(Duration::from_micros(1));
+    let warm_ups = (WARM_UP.div_duration_f64(once) as u32).min(1000);
+    let mut samples = stopwatch.samples(warm_ups + SAMPLES, record)?.split_off(warm_ups as usize);
     samples.sort();
     if stages {
         eprintln!("{:.0?}", stopwatch.stages(record)?);

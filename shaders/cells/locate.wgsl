@@ -36,9 +36,10 @@ fn accrue_divide_on(sum: accrue_Division, term: accrue_Division, divisor: vec2<u
     return accrue_Division(accrue_plus(quotient, vec2(1u, 0u)), accrue_minus(remainder, divisor));
 }
 
-// floor(±magnitude · 2^power · cells / divisor) by long division, for a magnitude below the divisor.
-// It is right up to whole periods on a periodic axis, and stops growing near 2^61 on an open one.
-fn accrue_place(negative: bool, magnitude: vec2<u32>, power: i32, axis: accrue_Axis) -> vec2<u32> {
+// The place of ±magnitude · 2^exponent / divisor lengths, rounded down to `bits` bits within its cell,
+// by long division. The magnitude is below the divisor. The place is right up to whole periods on
+// a periodic axis, and stops growing near 2^61 on an open one.
+fn accrue_place(negative: bool, magnitude: vec2<u32>, exponent: i32, bits: u32, axis: accrue_Axis) -> vec2<u32> {
     var division = accrue_Division(vec2(0u), vec2(0u));
     for (var bit = 1u << firstLeadingBit(axis.cells); bit != 0u; bit >>= 1u) {
         division = accrue_divide_on(division, division, axis.divisor);
@@ -46,20 +47,21 @@ fn accrue_place(negative: bool, magnitude: vec2<u32>, power: i32, axis: accrue_A
             division = accrue_divide_on(division, accrue_Division(vec2(0u), magnitude), axis.divisor);
         }
     }
-    let period = accrue_shift_left(vec2(axis.cells, 0u), accrue_PLACE_BITS);
-    for (var done = 0; done < power && division.quotient.y < 0x20000000u; done++) {
+    let power = exponent + i32(bits);
+    let period = accrue_shift_left(vec2(axis.cells, 0u), bits);
+    for (var done = 0; done < power && division.quotient.y < (32u << bits); done++) {
         division = accrue_divide_on(division, division, axis.divisor);
         if axis.periodic != 0u && !accrue_less(division.quotient, period) {
             division.quotient = accrue_minus(division.quotient, period);
         }
     }
     let halvings = u32(clamp(-power, 0, 63));
-    let place = accrue_shift_right(division.quotient, halvings);
-    if !negative {
-        return place;
+    var place = accrue_shift_right(division.quotient, halvings);
+    if negative {
+        let inexact = !accrue_is_zero(division.remainder) || any(accrue_shift_left(place, halvings) != division.quotient);
+        place = accrue_negate(accrue_plus(place, vec2(u32(inexact), 0u)));
     }
-    let inexact = !accrue_is_zero(division.remainder) || any(accrue_shift_left(place, halvings) != division.quotient);
-    return accrue_negate(accrue_plus(place, vec2(u32(inexact), 0u)));
+    return accrue_shift_left(place, accrue_PLACE_BITS - bits);
 }
 
 // Wraps a cell into a periodic axis, and moves it to the nearer end of an open one.
@@ -87,7 +89,9 @@ fn accrue_locate(x: accrue_Number, axis: accrue_Axis) -> u32 {
         return accrue_into_grid(i32(floor(estimate)), axis);
     }
 
-    let place = accrue_minus(accrue_place(x.negative, magnitude, power + i32(accrue_PLACE_BITS), axis), axis.origin_place);
+    // Bits below the origin's lowest cannot change the cell, and most origins have none.
+    let bits = accrue_PLACE_BITS - firstTrailingBit(axis.origin_place.x | (1u << accrue_PLACE_BITS));
+    let place = accrue_minus(accrue_place(x.negative, magnitude, power, bits, axis), axis.origin_place);
     // Only an open axis has places that are this far out.
     let high = clamp(i32(place.y), -0x100000, 0x100000);
     return accrue_into_grid(i32(accrue_funnel(place.x, u32(high), 32u - accrue_PLACE_BITS)), axis);

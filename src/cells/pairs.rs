@@ -98,23 +98,27 @@ impl Search {
             refuse_past(MOST_PAIRS + MOST_PAIRS / 8, estimate)
         })?;
 
-        // First each particle's number of pairs, then the end of its row, and at last the start.
-        let (mut rows, mut total) = (zeroed::<u32>(self.points.len())?, 0);
+        // `rows` holds each particle's number of pairs, then the end of its row, and at last the start.
+        let mut rows = zeroed::<u32>(self.points.len())?;
+        let (mut found, mut counts) = (Vec::new(), Vec::with_capacity(rows.len()));
         self.walk(1, |id, partners| {
+            refuse_past(MOST_PAIRS, (found.len() + partners.len()) as u64)?;
             partners.iter().for_each(|&other| rows[id.min(other) as usize] += 1);
-            total += partners.len() as u64;
-            refuse_past(MOST_PAIRS, total)
+            found.try_reserve(partners.len())?;
+            found.extend_from_slice(partners);
+            counts.push(partners.len() as u32);
+            Ok(())
         })?;
         (1..rows.len()).for_each(|id| rows[id] += rows[id - 1]);
-        let mut pairs = zeroed::<[u32; 2]>(total as usize)?;
-        self.walk(1, |id, partners| {
-            for &other in partners {
+        let mut pairs = zeroed::<[u32; 2]>(found.len())?;
+        let mut partners = found.into_iter();
+        for (&id, count) in self.cells.ids.iter().zip(counts) {
+            for other in partners.by_ref().take(count as usize) {
                 let cursor = &mut rows[id.min(other) as usize];
                 *cursor -= 1;
                 pairs[*cursor as usize] = [id.min(other), id.max(other)];
             }
-            Ok(())
-        })?;
+        }
         pairs.chunk_by_mut(|a, b| a[0] == b[0]).for_each(|row| row.sort_unstable_by_key(|pair| pair[1]));
         Ok(pairs)
     }

@@ -50,7 +50,9 @@ pub fn run(args: &Args, adapter: Option<&str>) -> Result<()> {
     ensure!(!output.replaces(&args.points), "the output would replace the points in {points}; choose another name");
 
     let positions = points.floats(0..points.rows())?;
-    let pairs = device::engine(adapter)?.neighbors(&positions, &Domain::periodic(&lengths), args.cutoff)?;
+    let engine = device::engine(adapter)?;
+    let spinner = terminal::spinner("finding pairs");
+    let pairs = engine.neighbors(&positions, &Domain::periodic(&lengths), args.cutoff)?;
     output.write(|out| {
         npy::write_header(out, Element::of::<i64>(), &[pairs.len(), 2])?;
         for batch in pairs.chunks(BATCH_PAIRS) {
@@ -59,6 +61,7 @@ pub fn run(args: &Args, adapter: Option<&str>) -> Result<()> {
         }
         Ok(())
     })?;
+    drop(spinner);
     if lengths.iter().any(|length| args.cutoff > length / 2.0) {
         terminal::note("the cutoff is over half the box; a pair is listed once, however many of its images are near");
     }
