@@ -84,9 +84,15 @@ impl DropIn {
         &self.buffer
     }
 
-    /// Records the emptying of the accumulator and its status.
+    /// Records the emptying of the accumulator. The status stays, so that it can be checked once
+    /// after many frames.
     pub fn record_clear(&self, encoder: &mut wgpu::CommandEncoder) {
-        encoder.clear_buffer(&self.buffer, 0, None);
+        encoder.clear_buffer(&self.buffer, HEADER_BYTES, None);
+    }
+
+    /// Records a reset of the status.
+    pub fn clear_status(&self, encoder: &mut wgpu::CommandEncoder) {
+        encoder.clear_buffer(&self.buffer, 0, Some(HEADER_BYTES));
         self.reader.clear_status(encoder);
     }
 
@@ -97,7 +103,8 @@ impl DropIn {
         self.reader.record(encoder, (&self.buffer, HEADER_BYTES), finish, output)
     }
 
-    /// Waits for the work submitted so far, and reads what the adds and the last read noted.
+    /// Waits for the work submitted so far, and reads what adds and reads have noted since the status
+    /// was cleared.
     pub async fn status_async(&self) -> Result<Status> {
         let (adds, read) = (self.reader.gpu().read_status(&self.buffer).await?, self.reader.status().await?);
         let first_overflow = adds.first_overflow.into_iter().chain(read.first_overflow).min();

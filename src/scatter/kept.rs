@@ -87,6 +87,8 @@ impl BufferAccumulator {
         output.check(&self.options, &[])?;
         let finish = self.outline.layout.finish(output.values.dtype, output.onto, self.options.wrapping)?;
         let job = self.job(Sizes::new(self.outline.dtype(), 0, self.outline.bins))?;
+        // A total that overflowed at an earlier read may have come back into range.
+        encoder.clear_buffer(&self.recorder.status, Status::READ_OFFSET, None);
         self.recorder.record_read(encoder, &Job { finish: Some(finish), ..job }, output, &self.slabs, 0)
     }
 

@@ -182,8 +182,6 @@ impl Recorder {
     ) -> Result<()> {
         check_length("output", output.values.len, job.cells())?;
         let job = Job { options: job.options.route(Route::Direct), offsets: Offsets::of(None, Some(output)), ..*job };
-        // A total that overflowed at an earlier read may have come back into range.
-        encoder.clear_buffer(&self.status, Status::READ_OFFSET, None);
         self.record(encoder, &job, &Buffers { slab_offset, ..Buffers::of(None, Some(output), slabs) })
     }
 

@@ -145,7 +145,13 @@ fn what_does_not_fit_is_reported() {
         let heat = DropIn::new(gpu, 2, &options).unwrap();
         add(gpu, &heat, ADD, &[0, bin, bin, bin], &[2.0, value, value, value]);
         assert_eq!(read::<f32>(gpu, &heat, 2)[0], 2.0);
-        heat.status().unwrap().check(OutOfRange::Error)
+        // The next frame must not hide what went wrong in this one.
+        submit(gpu, |encoder| heat.record_clear(encoder));
+        assert_eq!(read::<f32>(gpu, &heat, 2), [0.0; 2]);
+        let status = heat.status().unwrap();
+        submit(gpu, |encoder| heat.clear_status(encoder));
+        heat.status().unwrap().check(OutOfRange::Error).unwrap();
+        status.check(OutOfRange::Error)
     };
     let (exact, ranged) = (DropInOptions::new(), DropInOptions::new().range(0.5, 4.0));
     assert!(matches!(outcome(ranged, 0, 0.49), Err(Error::ValueOutOfRange)));
