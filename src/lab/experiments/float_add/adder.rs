@@ -114,7 +114,10 @@ impl Adder {
 impl Work for Adder {
     fn reset(&self, encoder: &mut wgpu::CommandEncoder) {
         match &self.drop_in {
-            Some(drop_in) => drop_in.record_clear(encoder),
+            Some(drop_in) => {
+                drop_in.record_clear(encoder);
+                drop_in.clear_status(encoder);
+            }
             None => encoder.clear_buffer(&self.sums, 0, None),
         }
     }

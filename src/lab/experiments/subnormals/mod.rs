@@ -91,7 +91,10 @@ async fn measure(rig: &Rig, name: &str, add: &[File], options: Option<DropInOpti
         kernel.set_arguments(&[pair]);
         let add = |encoder: &mut wgpu::CommandEncoder| {
             encoder.copy_buffer_to_buffer(&terms, 8 * u64::from(pair), &sum, 0, 4);
-            drop_in.iter().for_each(|drop_in| drop_in.record_clear(encoder));
+            if let Some(drop_in) = &drop_in {
+                drop_in.record_clear(encoder);
+                drop_in.clear_status(encoder);
+            }
             kernel.record(encoder, 1)?;
             drop_in
                 .iter()
