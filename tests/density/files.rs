@@ -35,6 +35,13 @@ fn ordinary_variants_read_as_the_clean_file() {
 }
 
 #[test]
+fn a_comma_before_a_space_is_no_decimal_mark() {
+    for clean in ["x,y\n10.752,59.913\n5.322,60.391\n", "1,2.5\n3,4.5\n", "1,2\n300,400\n"] {
+        assert_eq!(read(clean.replace(',', ", ")).unwrap(), read(clean).unwrap(), "{clean:?}");
+    }
+}
+
+#[test]
 fn missing_values_are_counted_as_non_finite() {
     let set = read("x,y\nNA,1\n1,2\n3,\n4,5\n6\n").unwrap();
     let found = Engine::cpu().density::<f64>(set.points(), &GridOptions::new(&[1, 1])).unwrap();
@@ -49,10 +56,14 @@ fn doubtful_files_are_refused_with_the_cause() {
         ("x,y\r\n\r\n1,2\r\n3,four\r\n", "line 4: \"four\" in column \"y\""),
         ("x,y\n1,two\n3,4\n5,6\n", "line 2"),
         ("x,y\n1,2\n#DIV/0!,4\n", "line 3"),
-        ("x,y\n\"1,234\",2\n", "decimal comma"),
+        ("x,y\n\"1,234\",2\n", "grouped thousands"),
+        ("x;y;people\n10.752;59.913;1,200\n", "line 2: \"10.752\""),
         ("x;y\n1.5;2,5\n", "another decimal mark"),
         ("n,x,y\na,1,2\nb,c,3,4\nd,5,6\n", "line 3: it has 4 cells"),
-        ("x,y,n\n1,2,\"a\n3,4,b\n", "never closed"),
+        ("x,y,n\n1,2,\"a\n3,4,b\n", "line 2: a quote is left open"),
+        ("x,y\n1,2\n# see,\"notes\n3,4\n5,6\n", "line 3: a quote is left open"),
+        ("x,n,y\n1,\"a,2\n3,\"b,4\n5,c,6\n", "line 2: a quote is left open"),
+        ("\"Survey\nx,y,n\n1,2,a\n3,4,5\"\n5,6,c\n", "line 1: a quote is left open"),
         ("n,x,y\na,1,2\nTotal,1,2\n", "line 3"),
         ("a,b,c\n1,2,3\n", "\"a\", \"b\", \"c\""),
     ];

@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use csv::{ReaderBuilder, StringRecord};
 
@@ -23,8 +24,9 @@ const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "
 pub struct Csv<'a> {
     text: Cow<'a, str>,
     separator: u8,
-    /// None if the first rows leave it open.
-    decimal_mark: Option<DecimalMark>,
+    decimal_mark: DecimalMark,
+    /// The marks that the first rows leave open to be decimal or to group thousands.
+    doubtful_marks: &'static [char],
     /// Rows above the data that could name the columns, the likeliest first.
     pub headers: Vec<Vec<String>>,
     /// For each column, whether it holds numbers.
@@ -32,7 +34,7 @@ pub struct Csv<'a> {
     rows_above_data: usize,
 }
 
-/// The rows that are not blank, each with the byte where it starts.
+/// The rows that are not blank, each with its bytes in the text.
 struct Rows<'a> {
     reader: csv::Reader<&'a [u8]>,
     record: StringRecord,
@@ -46,14 +48,14 @@ impl<'a> Rows<'a> {
         Self { reader, record: StringRecord::new(), separator }
     }
 
-    fn next(&mut self) -> Option<(usize, Vec<&str>)> {
+    fn next(&mut self) -> Option<(Range<usize>, Vec<&str>)> {
         // Text in memory with any number of fields gives no error.
         while self.reader.read_record(&mut self.record).ok()? {
             if self.record.iter().any(|cell| !cell.trim().is_empty()) {
                 // Quotes after a space are not the parser's to remove.
                 let cells = self.record.iter().map(|cell| cell.trim().trim_matches('"'));
                 let cells = cells.filter(|cell| self.separator != b' ' || !cell.is_empty()).collect();
-                return Some((self.record.position()?.byte() as usize, cells));
+                return Some((self.record.position()?.byte() as usize..self.reader.position().byte() as usize, cells));
             }
         }
         None
@@ -147,12 +149,16 @@ impl<'a> Csv<'a> {
 
         let cells = || sample[above.len()..].iter().flat_map(|row| row.iter().zip(&numeric).filter(|cell| *cell.1));
         let shown = |mark| cells().any(|(cell, _)| DecimalMark::shown_by(cell) == Some(mark));
-        let by_separator = separator == b';' && cells().any(|(cell, _)| cell.contains(','));
-        let decimal_mark = match (shown(DecimalMark::Point), shown(DecimalMark::Comma) || by_separator) {
-            (true, _) => Some(DecimalMark::Point),
-            (false, commas) => commas.then_some(DecimalMark::Comma),
+        let occurs = |mark| cells().any(|(cell, _)| is_number(cell) && cell.contains(mark));
+        // Semicolons suggest a decimal comma, but not strongly enough to make thousands of `10.752`.
+        let (decimal_mark, doubtful_marks): (_, &[char]) = match (separator == b';' && occurs(','), occurs('.')) {
+            _ if shown(DecimalMark::Point) => (DecimalMark::Point, &[]),
+            _ if shown(DecimalMark::Comma) => (DecimalMark::Comma, &[]),
+            (true, false) => (DecimalMark::Comma, &['.']),
+            (true, true) => (DecimalMark::Point, &[',', '.']),
+            (false, _) => (DecimalMark::Point, &[',']),
         };
-        Ok(Self { rows_above_data: above.len(), text, separator, decimal_mark, headers, numeric })
+        Ok(Self { rows_above_data: above.len(), text, separator, decimal_mark, doubtful_marks, headers, numeric })
     }
 
     fn refuse<T>(&self, row_start: usize, problem: String) -> Result<T> {
@@ -163,9 +169,9 @@ impl<'a> Csv<'a> {
     }
 
     fn number(&self, cell: &str) -> Result<f64, &'static str> {
-        match self.decimal_mark.unwrap_or(DecimalMark::Point).parse(cell) {
-            Some(_) if self.decimal_mark.is_none() && cell.contains(',') => {
-                Err("may have a decimal comma or group thousands; save the file with decimal points and no groups")
+        match self.decimal_mark.parse(cell) {
+            Some(_) if cell.contains(self.doubtful_marks) && DecimalMark::shown_by(cell).is_none() => {
+                Err("may have decimals or grouped thousands; save the file with decimal points and no groups")
             }
             Some(number) => Ok(number),
             None if is_missing(cell) => Ok(f64::NAN),
@@ -174,19 +180,36 @@ impl<'a> Csv<'a> {
         }
     }
 
+    /// How many lines of `text` have as many numbers as a row of the table.
+    fn lines_like_points(&self, text: &str) -> usize {
+        let wanted = self.numeric.iter().filter(|&&numeric| numeric).count();
+        let is_point = |line: &&str| {
+            let cells = line.split(char::from(self.separator)).map(|cell| cell.trim().trim_matches('"'));
+            cells.filter(|cell| is_number(cell)).count() >= wanted
+        };
+        text.split(['\n', '\r']).filter(is_point).count()
+    }
+
     /// For each group of columns, their numbers in each row in turn.
     pub fn read(&self, groups: [&[usize]; 2], names: &[String]) -> Result<[Vec<f64>; 2]> {
         let mut rows = Rows::new(&self.text, self.separator);
-        (0..self.rows_above_data).for_each(|_| drop(rows.next()));
-        let (mut numbers, mut summary) = ([Vec::new(), Vec::new()], None);
+        let (mut numbers, mut summary, mut rows_read) = ([Vec::new(), Vec::new()], None, 0);
         let quotes_pair_up = self.text.bytes().filter(|&byte| byte == b'"').count() % 2 == 0;
-        while let Some((start, row)) = rows.next() {
+        while let Some((bytes, row)) = rows.next() {
+            let start = bytes.start;
+            rows_read += 1;
             // Files that were joined repeat their header.
-            if is_comment(&row, &self.numeric) || self.headers.iter().any(|header| *header == row) {
-                continue;
+            let skipped = rows_read <= self.rows_above_data
+                || is_comment(&row, &self.numeric)
+                || self.headers.iter().any(|header| *header == row);
+            // A cell may span lines, but two stray quotes also pair up.
+            if row.iter().any(|cell| cell.contains(['\n', '\r']))
+                && (!quotes_pair_up || self.lines_like_points(&self.text[bytes]) > usize::from(!skipped))
+            {
+                return self.refuse(start, "a quote is left open, and swallows the next lines; close it".into());
             }
-            if !quotes_pair_up && row.iter().any(|cell| cell.contains(['\n', '\r'])) {
-                return self.refuse(start, "a quote is never closed, and swallows the next lines; close it".into());
+            if skipped {
+                continue;
             }
             if row.iter().skip(names.len()).any(|cell| !cell.is_empty()) {
                 let (found, width) = (row.len(), names.len());

@@ -36,6 +36,10 @@ impl DecimalMark {
         if let (Self::Point, Ok(number)) = (self, cell.parse()) {
             return Some(number);
         }
+        // A comma with no digit after it separates cells, as in `1.250, 2.500`.
+        if cell.ends_with(',') {
+            return None;
+        }
         let (mark, other) = if self == Self::Point { ('.', ',') } else { (',', '.') };
         let cell = cell.replace('−', "-");
         let (sign, unsigned) = cell.split_at(usize::from(cell.starts_with(['-', '+'])));
