@@ -1,6 +1,6 @@
 //! Widens a Gaussian by a convolution along one axis: the twin of shaders/density/blur.wgsl.
 
-use std::f64::consts::{SQRT_2, TAU};
+use std::f64::consts::{PI, SQRT_2, TAU};
 
 use super::stencil::{WHOLE, portion};
 use crate::cpu::Number;
@@ -43,11 +43,12 @@ impl Blur {
                 count.min(period)
             ));
         }
+        // Samples of a narrow Gaussian add up to a little more than its integral, by Poisson's formula.
+        let all_samples = deviation * TAU.sqrt() * (1.0 + 2.0 * libm::exp(-PI * TAU * deviation * deviation));
         let mut heights = vec![0.0; count as usize];
         for distance in -radius..=radius {
             let scaled = distance as f64 / deviation / SQRT_2;
-            heights[(distance + count / 2).rem_euclid(count) as usize] +=
-                libm::exp(-scaled * scaled) / (deviation * TAU.sqrt());
+            heights[(distance + count / 2).rem_euclid(count) as usize] += libm::exp(-scaled * scaled) / all_samples;
         }
         // Where most of the Gaussian lies past the grid, the taps are scaled up to keep their bits.
         let tap_exponent = (libm::ilogb(heights.iter().sum()) + 1).min(0);

@@ -106,6 +106,15 @@ fn gaussian_is_the_normal_distribution_integrated_over_each_bin() {
 }
 
 #[test]
+fn a_periodic_gaussian_keeps_the_weight_to_a_millionth() {
+    for cells in [0.4, 1.0, 1.001, 1.03, 1.2, 2.0, 9.0] {
+        let options = unit_box(&[40], Kernel::Gaussian, true).bandwidth(&[cells / 20.0]);
+        let total: f64 = Engine::cpu().density::<f64>(Points::new(&[0.3]), &options).unwrap().values.iter().sum();
+        assert!((total - 1.0).abs() < 1e-6, "{total} at a bandwidth of {cells} bins");
+    }
+}
+
+#[test]
 fn the_default_bandwidth_is_scotts_rule() {
     let (points, weights) = ([0.0, 10.0, 1.0, 30.0, 2.0, 20.0, 5.0, 60.0], [1.0, 2.0, 3.0, 2.0]);
     let options = GridOptions::new(&[8, 8]).kernel(Kernel::Gaussian);
