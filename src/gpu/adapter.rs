@@ -8,6 +8,11 @@ fn instance() -> wgpu::Instance {
     wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
 }
 
+/// OpenGL before 4.3 has no compute shaders.
+fn computes(adapter: &wgpu::Adapter) -> bool {
+    adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+}
+
 impl Gpu {
     /// The optional features of `adapter` that accrue can use. They change the speed, never the
     /// bits of a reproducible method.
@@ -32,12 +37,13 @@ impl Gpu {
 
     /// The first adapter whose name, with its back end as in `NVIDIA H200 (vulkan)`, contains
     /// `name` in any letter case. With no name, wgpu's `WGPU_*` variables choose, and otherwise the
-    /// most powerful adapter is taken.
+    /// most powerful adapter is taken, if it has compute shaders.
     pub async fn adapter_async(name: Option<&str>) -> Result<wgpu::Adapter> {
         let Some(name) = name.map(str::to_owned).or_else(|| std::env::var("WGPU_ADAPTER_NAME").ok()) else {
             let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
             let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
-            return instance().request_adapter(&options).await.map_err(|_| Error::NoAdapter);
+            let best = instance().request_adapter(&options).await.ok();
+            return best.filter(computes).ok_or(Error::NoAdapter);
         };
         let mut available = Vec::new();
         for adapter in Self::adapters_async().await {
