@@ -66,10 +66,9 @@ struct Bench {
 
 impl Bench {
     fn time<T: Value + Into<f64>>(&mut self, name: &str, case: &Case<'_, T>) -> Result<()> {
-        let largest = size_of_val(case.values).max(size_of_val(&case.expected[..])) as u64;
         for (name, gpu) in [(name.to_owned(), &self.full), (format!("{name} portable"), &self.portable)] {
             let wanted = matches!(case.workload.suite, "seven" | "family") || !name.ends_with("portable");
-            if wanted && largest <= gpu.device().limits().max_buffer_size {
+            if wanted {
                 let (milliseconds, stages) = case.time(gpu, Options::new())?;
                 if self.arguments.stages {
                     eprintln!("{} {name} {milliseconds:.3}: {stages}", case.workload.name);

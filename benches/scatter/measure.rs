@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use accrue::wgpu::CommandEncoder;
-use accrue::{Engine, Gpu, Method, Options, OutOfRange, Output, Scatter, Span, Stopwatch, Value};
+use accrue::{BufferAccumulator, Engine, Gpu, Method, Options, OutOfRange, Output, Scatter, Span, Stopwatch, Value};
 use anyhow::{Result, ensure};
 
 use crate::workloads::Workload;
@@ -14,12 +14,27 @@ const SAMPLES: u32 = 9;
 const WARM_UP: Duration = Duration::from_millis(50);
 
 /// The median GPU time of what `record` records, in milliseconds.
-pub fn median(stopwatch: &Stopwatch, record: impl Fn(&mut CommandEncoder) -> accrue::Result<()>) -> Result<f64> {
-    let once = stopwatch.time(&record)?.max(Duration::from_micros(1));
+pub fn median(stopwatch: &Stopwatch, mut record: impl FnMut(&mut CommandEncoder) -> accrue::Result<()>) -> Result<f64> {
+    let once = stopwatch.time(&mut record)?.max(Duration::from_micros(1));
     let warm_ups = (WARM_UP.div_duration_f64(once) as u32).min(200);
-    let mut samples = stopwatch.samples(warm_ups + SAMPLES, &record)?.split_off(warm_ups as usize);
+    let mut samples = stopwatch.samples(warm_ups + SAMPLES, record)?.split_off(warm_ups as usize);
     samples.sort();
     Ok(samples[samples.len() / 2].as_secs_f64() * 1e3)
+}
+
+/// The median, and a line with the time of each stage.
+fn profile(gpu: &Gpu, mut record: impl FnMut(&mut CommandEncoder) -> accrue::Result<()>) -> Result<(f64, String)> {
+    let stopwatch = Stopwatch::new(gpu)?;
+    let milliseconds = median(&stopwatch, &mut record)?;
+    let mut totals: Vec<(&str, f64)> = Vec::new();
+    for (label, time) in stopwatch.stages(record)? {
+        match totals.iter_mut().find(|total| total.0 == label) {
+            Some(total) => total.1 += time.as_secs_f64(),
+            None => totals.push((label, time.as_secs_f64())),
+        }
+    }
+    let stages: Vec<_> = totals.iter().map(|(label, seconds)| format!("{label} {:.3}", seconds * 1e3)).collect();
+    Ok((milliseconds, stages.join(", ")))
 }
 
 /// The CPU twin's sums, with a share of the bins for each core.
@@ -74,31 +89,38 @@ impl<'a, T: Value + Into<f64>> Case<'a, T> {
         Ok(())
     }
 
-    /// The median GPU time in milliseconds, and a line with the time of each stage.
+    /// The median GPU time in milliseconds, and a line with the time of each stage. An input that
+    /// exceeds the device's largest buffer goes into an accumulator in batches, as a user's must.
     pub fn time(&self, gpu: &Gpu, options: Options) -> Result<(f64, String)> {
-        let (indices, values) = (gpu.upload(self.indices)?, gpu.upload(self.values)?);
+        let Workload { width, bins, .. } = *self.workload;
+        let most_rows = gpu.device().limits().max_buffer_size as usize / (width * size_of::<T>());
+        let batch_rows = self.indices.len().div_ceil(self.indices.len().div_ceil(most_rows));
+        let batches = self.indices.chunks(batch_rows).zip(self.values.chunks(batch_rows * width));
+        let batches = batches.map(|(indices, values)| Ok((indices.len(), gpu.upload(indices)?, gpu.upload(values)?)));
+        let batches = batches.collect::<Result<Vec<_>>>()?;
+        let batches: Vec<_> = batches
+            .iter()
+            .map(|(rows, indices, values)| (Span::of::<u32>(indices, *rows), Span::of::<T>(values, rows * width)))
+            .collect();
         // Wrong contents, so that a cell which is never written shows.
         let sums = gpu.upload(&vec![self.values[0]; self.expected.len()])?;
-        let indices = Span::of::<u32>(&indices, self.indices.len());
-        let values = Span::of::<T>(&values, self.values.len());
         let sums = Span::of::<T>(&sums, self.expected.len());
 
-        let scatter = Scatter::new(gpu, &options.width(self.workload.width).method(self.method))?;
-        let record = |encoder: &mut _| scatter.record(encoder, indices, values, Output::overwrite(sums));
-        let stopwatch = Stopwatch::new(gpu)?;
-        let milliseconds = median(&stopwatch, record)?;
-        let stages = stopwatch.stages(record)?;
-        scatter.status()?.check(OutOfRange::Error)?;
+        let (options, output) = (options.width(width).method(self.method), Output::overwrite(sums));
+        let (figures, status) = if let [(indices, values)] = batches[..] {
+            let scatter = Scatter::new(gpu, &options)?;
+            (profile(gpu, |encoder| scatter.record(encoder, indices, values, output))?, scatter.status()?)
+        } else {
+            let mut total = BufferAccumulator::new(gpu, T::DTYPE, bins, &options)?;
+            let figures = profile(gpu, |encoder| {
+                total.record_clear(encoder);
+                batches.iter().try_for_each(|&(indices, values)| total.record_add(encoder, indices, values))?;
+                total.record_read(encoder, output)
+            })?;
+            (figures, total.status()?)
+        };
+        status.check(OutOfRange::Error)?;
         self.check(&gpu.download(sums)?)?;
-
-        let mut totals: Vec<(&str, f64)> = Vec::new();
-        for (label, time) in stages {
-            match totals.iter_mut().find(|total| total.0 == label) {
-                Some(total) => total.1 += time.as_secs_f64(),
-                None => totals.push((label, time.as_secs_f64())),
-            }
-        }
-        let stages: Vec<_> = totals.iter().map(|(label, seconds)| format!("{label} {:.3}", seconds * 1e3)).collect();
-        Ok((milliseconds, stages.join(", ")))
+        Ok(figures)
     }
 }
