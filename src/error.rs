@@ -4,7 +4,7 @@
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed. Each message names the cause and what to do about it.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// An index is negative or not below the number of bins.
@@ -58,6 +58,7 @@ pub enum Error {
         "overflow: a value does not fit the accumulator's range; use a larger step, a wider range, \
          or the exact method with its full range"
     )]
+    #[non_exhaustive]
     ValueOutOfRange,
 
     /// NaN or an infinity reached an accumulator that cannot hold it.
@@ -65,6 +66,7 @@ pub enum Error {
         "a value is NaN or infinite, which this accumulator cannot hold; remove it, or use the \
          exact method with its full range"
     )]
+    #[non_exhaustive]
     NonFinite,
 
     /// A particle of a cell list has a coordinate that is NaN or infinite.
@@ -162,6 +164,13 @@ pub enum Error {
         /// What the other state holds.
         theirs: String,
     },
+}
+
+/// The message, since this is what `unwrap` and an error returned from `main` print.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, formatter)
+    }
 }
 
 impl From<std::collections::TryReserveError> for Error {

@@ -1,5 +1,6 @@
 //! What to compute, and how.
 
+use crate::accumulator::Layout;
 use crate::error::{check_limit, invalid};
 use crate::{Dtype, Fixed, Result};
 
@@ -58,7 +59,8 @@ pub enum Method {
     Cas,
 }
 
-/// How the work runs on the GPU. The route never changes the bits of a reproducible method.
+/// How the work runs on the GPU. The route never changes the bits of a reproducible method, and a
+/// later release may serve a forced route by other means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Route {
@@ -170,6 +172,16 @@ impl Options {
     /// bytes of inputs plus outputs, plus 4 MiB.
     pub const fn scratch_limit(self, bytes: u64) -> Self {
         Self { scratch_limit: Some(bytes), ..self }
+    }
+
+    /// The most bins that a result can have at this width.
+    pub fn most_bins(&self) -> usize {
+        MAX_CELLS as usize / self.columns().max(1)
+    }
+
+    /// The GPU memory, in bytes, that an accumulator of `bins` bins holds for `values` of this type.
+    pub fn accumulator_bytes(&self, values: Dtype, bins: usize) -> Result<u64> {
+        Ok(self.cells(bins as u64)? as u64 * Layout::new(values, self, Layout::ENDLESS)?.cell_bytes())
     }
 
     /// Numbers in a row of the result.

@@ -59,7 +59,8 @@ fn measure(gpu: &Gpu, workload: &Workload, cloud: &Cloud, slab: &Slab, stages: b
     let mut samples = stopwatch.samples(warm_up + SAMPLES, record)?.split_off(warm_up as usize);
     samples.sort();
     ensure!(density.left_out()? == Default::default(), "{} left points out", workload.name);
-    let found = gpu.download::<f32>(Span::of::<f32>(&buffers[2], slab.values.len()).at(4 * slab.first_bin as u64))?;
+    let found =
+        gpu.download::<f32>(Span::of::<f32>(&buffers[2], slab.values.len()).at_byte(4 * slab.first_bin as u64))?;
     ensure!(found == slab.values, "{} differs from the CPU twin", workload.name);
     let bytes = gpu.device().get_internal_counters().hal.buffer_memory.read();
 

@@ -55,7 +55,7 @@ fn advance(@builtin(global_invocation_id) id: vec3<u32>) {
         return;
     }
     let old = particles[i];
-    let force = vec3(force_total(3u * i), force_total(3u * i + 1u), force_total(3u * i + 2u));
+    let force = force_total_vec3(i);
     let kicked = old.velocity + TIME_STEP * force;
     let kept = exp(-FRICTION * TIME_STEP);
     let velocity = kept * kicked + sqrt((1.0 - kept * kept) * TEMPERATURE) * noise(i, old.steps);

@@ -49,11 +49,11 @@ fn accrue_admit(bits: u32) -> accrue_Term {
 }
 
 // What an f32 is to the accumulator: its bits, or for an integer one the i32 of the same value.
-fn accrue_bits_of(value: f32) -> u32 {
-    let bits = bitcast<u32>(value);
+fn accrue_converted(bits: u32) -> u32 {
     if accrue_VALUE.fraction != 0u {
         return bits;
     }
+    let value = bitcast<f32>(bits);
     let magnitude = bits & ~accrue_SIGN;
     // From 1 up to 2^31 the conversion is exact if the value is whole; -2^31 fits too.
     if magnitude == 0u || bits == 0xcf000000u || (magnitude >= 0x3f800000u && magnitude < 0x4f000000u && trunc(value) == value) {
@@ -63,23 +63,23 @@ fn accrue_bits_of(value: f32) -> u32 {
     return 0u;
 }
 
-// Adds the f32 with these bits, or to an integer accumulator the i32. A GPU may flush a subnormal
-// that passes through an f32, but not one that arrives as bits.
+// Adds the f32 with these bits. A GPU may flush a subnormal that passes through an f32, but not one
+// that arrives as bits.
 fn accrue_add_bits(bin: u32, bits: u32) {
     if accrue_has_bin(bin, 1u) {
-        accrue_store(bin, accrue_admit(bits));
+        accrue_store(bin, accrue_admit(accrue_converted(bits)));
     }
 }
 
 fn accrue_add(bin: u32, value: f32) {
-    accrue_add_bits(bin, accrue_bits_of(value));
+    accrue_add_bits(bin, bitcast<u32>(value));
 }
 
 // Adds the first `width` of `values` to row `bin` of an accumulator with rows of that width.
 fn accrue_add_row(bin: u32, values: vec4<f32>, width: u32) {
     if accrue_has_bin(bin, width) {
         for (var column = 0u; column < width; column++) {
-            accrue_store(bin * width + column, accrue_admit(accrue_bits_of(values[column])));
+            accrue_store(bin * width + column, accrue_admit(accrue_converted(bitcast<u32>(values[column]))));
         }
     }
 }

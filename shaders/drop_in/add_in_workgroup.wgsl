@@ -9,7 +9,7 @@ fn accrue_begin_workgroup(thread: u32, threads: u32, group: u32) {
 // For a vector, call it for each component, with the bin `row * width + column`.
 fn accrue_add_in_workgroup(bin: u32, value: f32) {
     if accrue_has_bin(bin, 1u) {
-        accrue_store_cached(bin, accrue_admit(accrue_bits_of(value)));
+        accrue_store_cached(bin, accrue_admit(accrue_converted(bitcast<u32>(value))));
     }
 }
 

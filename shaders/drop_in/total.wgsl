@@ -22,3 +22,24 @@ fn accrue_total_bits(bin: u32) -> u32 {
 fn accrue_total(bin: u32) -> f32 {
     return bitcast<f32>(accrue_total_bits(bin));
 }
+
+// The totals of row `bin` of an accumulator with rows of `width`; 0 for a row that does not exist.
+fn accrue_total_row(bin: u32, width: u32) -> vec4<f32> {
+    var totals = vec4(0.0);
+    for (var column = 0u; column < width && bin < accrue_stride() / width; column++) {
+        totals = select(totals, vec4(accrue_total(bin * width + column)), vec4(0u, 1u, 2u, 3u) == vec4(column));
+    }
+    return totals;
+}
+
+fn accrue_total_vec2(bin: u32) -> vec2<f32> {
+    return accrue_total_row(bin, 2u).xy;
+}
+
+fn accrue_total_vec3(bin: u32) -> vec3<f32> {
+    return accrue_total_row(bin, 3u).xyz;
+}
+
+fn accrue_total_vec4(bin: u32) -> vec4<f32> {
+    return accrue_total_row(bin, 4u);
+}

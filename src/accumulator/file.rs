@@ -57,6 +57,16 @@ impl Reader<'_> {
         Ok(list[self.up_to(list.len() as u64 - 1, what)? as usize])
     }
 
+    fn label(&mut self) -> Result<String> {
+        let length = self.up_to(self.0.len() as u64, "label")? as usize;
+        let Some((Ok(label), rest)) = self.0.split_at_checked(length).map(|(text, rest)| (str::from_utf8(text), rest))
+        else {
+            return damaged("its label is cut short or not UTF-8; save it again");
+        };
+        self.0 = rest;
+        Ok(label.into())
+    }
+
     fn header(&mut self) -> Result<State> {
         let dtype = self.one_of(&DTYPES, "value type")?;
         let op = self.one_of(&OPS, "reduction")?;
@@ -84,6 +94,7 @@ impl Reader<'_> {
         let faults = self.up_to(15, "status")? as u32;
         state.status =
             Status { dropped, first_dropped: (dropped != 0).then_some(first_dropped), faults, ..state.status };
+        state.label = self.label()?;
         Ok(state)
     }
 }
@@ -107,8 +118,10 @@ impl State {
             self.status.dropped,
             self.status.first_dropped.unwrap_or(0),
             self.status.faults.into(),
+            self.label.len() as u64,
         ];
         header.into_iter().for_each(|number| put(&mut file, number));
+        file.extend(self.label.bytes());
         for plane in 0..self.layout.planes() {
             let mut rest = self.planes.plane(plane);
             while let Some(zeros) = rest.iter().position(|&word| word != 0) {
@@ -150,8 +163,11 @@ impl State {
             while let run @ 1.. = reader.up_to(cells - cell, "run of words")? {
                 cell += reader.up_to(cells - cell - run, "run of zeros")?;
                 for _ in 0..run {
-                    let word = reader.up_to(if is_flags { zigzag(3) } else { u32::MAX.into() }, "word")?;
-                    state.planes.set(plane, cell as usize, unzigzag(word))?;
+                    let word = unzigzag(reader.up_to(u32::MAX.into(), "word")?);
+                    if is_flags && word > 3 {
+                        return damaged("its flags are impossible; save it again");
+                    }
+                    state.planes.set(plane, cell as usize, word)?;
                     cell += 1;
                 }
             }

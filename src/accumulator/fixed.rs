@@ -2,7 +2,7 @@
 
 use crate::cpu::Number;
 use crate::error::invalid;
-use crate::{Dtype, Result};
+use crate::{Dtype, Error, Result};
 
 /// The width and step of [`Method::Fixed`](crate::Method::Fixed).
 ///
@@ -76,6 +76,15 @@ impl Fixed {
             Scale::Bounds { largest, .. } => {
                 invalid(format!("the largest magnitude must be finite and not negative, not {largest}"))
             }
+        }
+    }
+
+    /// Checks that a value fits, at a step that does not depend on the data.
+    pub(crate) fn admit(&self, value: Number) -> Result<()> {
+        match self.stated_step()? {
+            _ if value.flags != 0 => Err(Error::NonFinite),
+            Some(step) if value.count_steps(step, self.bits).is_none() => Err(Error::ValueOutOfRange),
+            _ => Ok(()),
         }
     }
 

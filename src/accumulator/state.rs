@@ -5,7 +5,7 @@ use std::fmt;
 use super::{Kind, Layout};
 use crate::cpu::{self, Planes};
 use crate::error::{check_limit, invalid};
-use crate::{Dtype, Error, Fixed, Method, NO_POSITION, Op, Options, Result, Status};
+use crate::{Dtype, Error, Fixed, Method, NO_POSITION, Op, Options, OutOfRange, Result, Status};
 
 /// Everything that an accumulator holds, unrounded and independent of device and route.
 ///
@@ -33,6 +33,7 @@ pub struct State {
     pub(crate) rows: u64,
     pub(crate) status: Status,
     pub(crate) planes: Planes,
+    pub(crate) label: String,
 }
 
 impl State {
@@ -46,7 +47,7 @@ impl State {
             }
         }
         let planes = Planes::new(layout.planes(), options.cells(bins as u64)?);
-        Ok(Self { layout, bins, width: options.columns(), rows: 0, status, planes })
+        Ok(Self { layout, bins, width: options.columns(), rows: 0, status, planes, label: String::new() })
     }
 
     /// The type of the values. A count, which reads none, gives `u32`.
@@ -74,6 +75,22 @@ impl State {
         self.rows
     }
 
+    /// The rows that were dropped, the step of fixed point, and any value that it could not hold.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// Your own text, which is saved with the state. A merge keeps the receiving state's.
+    pub fn label(&self) -> &str {
+        &self.label
+    }
+
+    /// Sets the label, which is empty at first.
+    #[must_use]
+    pub fn with_label(self, label: impl Into<String>) -> Self {
+        Self { label: label.into(), ..self }
+    }
+
     /// Options for an accumulator into which this state can be merged.
     pub fn options(&self) -> Options {
         let method = match self.layout.kind {
@@ -81,7 +98,9 @@ impl State {
             Kind::Float => Method::Float,
             Kind::Exact | Kind::Extreme => Method::Exact,
         };
-        Options::new().op(self.op()).width(self.width).method(method).positions(self.layout.has_positions())
+        let out_of_range = if self.status.dropped == 0 { OutOfRange::Error } else { OutOfRange::Drop };
+        let options = Options::new().op(self.op()).width(self.width).method(method).out_of_range(out_of_range);
+        options.positions(self.layout.has_positions())
     }
 
     /// Adds `other`, as if its rows had followed this state's. The two must agree in everything but

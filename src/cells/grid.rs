@@ -4,6 +4,7 @@ use super::Domain;
 use super::axis::Axis;
 use super::domain::check_cutoff;
 use crate::Result;
+use crate::drop_in::named;
 use crate::error::{check_length, check_limit, invalid};
 use crate::gpu::{Source, wgsl};
 
@@ -81,7 +82,7 @@ impl Grid {
     }
 
     /// The WGSL that visits neighbours in a list on this grid.
-    pub(super) fn source(&self, group: u32, binding: u32) -> Source {
+    pub(super) fn wgsl(&self, name: &str, group: u32, binding: u32) -> String {
         let Domain { lengths, periodic, .. } = &self.domain;
         let mut source = Source::default();
         source.number("accrue_GROUP", group);
@@ -97,6 +98,6 @@ impl Grid {
             source.constant(name, format_args!("accrue_Point({})", numbers.join(", ")));
         }
         source.include(wgsl!["number/wide", "number/decode", "cells/locate", "cells/neighbors"]);
-        source
+        named(&source, name, &["Point", "Walk", "around", "next", "separation", "offsets", "ids"])
     }
 }

@@ -84,7 +84,7 @@ impl CellList {
     /// }
     /// ```
     pub fn wgsl(&self, name: &str, group: u32, binding: u32) -> String {
-        crate::drop_in::named(&self.grid.source(group, binding), name)
+        self.grid.wgsl(name, group, binding)
     }
 
     /// Waits for the work submitted so far. It is an error if any build since the last check met a

@@ -32,5 +32,4 @@ mod tests;
 pub use domain::Domain;
 pub use grid::Grid;
 pub use list::CellList;
-pub use pairs::MOST_PAIRS;
 pub use slices::Cells;

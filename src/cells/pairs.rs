@@ -9,7 +9,7 @@ use crate::error::{invalid, zeroed};
 use crate::{Engine, Result, Value};
 
 /// The most pairs that [`Engine::neighbors_async`] lists.
-pub const MOST_PAIRS: u64 = 1 << 30;
+const MOST_PAIRS: u64 = 1 << 30;
 
 /// One particle in this many is tried first, so that a hopeless job is refused early.
 const SAMPLING: usize = 61;
@@ -129,7 +129,7 @@ impl Engine {
     /// sorted. `positions` are as for [`Engine::cell_list_async`].
     ///
     /// Distances are measured in `f64` on the host, so every adapter gives the same pairs. More than
-    /// [`MOST_PAIRS`] are an error.
+    /// 2^30 pairs are an error.
     pub async fn neighbors_async<T: Value + Into<f64>>(
         &self,
         positions: &[T],

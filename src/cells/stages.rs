@@ -4,8 +4,9 @@ use std::sync::Mutex;
 
 use super::Grid;
 use super::axis::Axis;
+use crate::accumulator::declare_type;
 use crate::error::check_limit;
-use crate::gpu::{Access, File, Program, Source, lock, wgsl};
+use crate::gpu::{Access, File, Program, Source, binding_alignment, largest_binding, lock, part_of, wgsl, window};
 use crate::{Gpu, Result, Span};
 
 const THREADS: u32 = 256;
@@ -59,11 +60,6 @@ fn write(buffer: &wgpu::Buffer) -> (Access, wgpu::BufferBinding<'_>) {
     (Access::Write, buffer.as_entire_buffer_binding())
 }
 
-fn largest_binding(gpu: &Gpu) -> u64 {
-    let limits = gpu.device().limits();
-    limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(u32::MAX.into())
-}
-
 /// Groups particles by their keys, and owns all the memory for that.
 #[derive(Debug)]
 pub(super) struct Sorter {
@@ -81,7 +77,7 @@ pub(super) struct Sorter {
 
 impl Sorter {
     pub fn new(gpu: &Gpu, cells: u32, particles: u32) -> Result<Self> {
-        let most_words = largest_binding(gpu) / 4;
+        let most_words = largest_binding(&gpu.device().limits()) / 4;
         check_limit("the number of particles in a cell list on this device", particles.into(), most_words)?;
         check_limit("the number of cells on this device", cells.into(), most_words - 1)?;
         let words = |label, words: u32| gpu.storage(label, 4 * u64::from(words));
@@ -126,19 +122,17 @@ impl Sorter {
         let dimensions = grid.domain.dimensions() as u64;
         let mut source = source(wgsl!["cells/keys"]);
         source.number("DIMENSIONS", dimensions as u32);
-        let (bits, fraction) = (positions.dtype.bits(), positions.dtype.fraction());
-        source.constant("COORDINATE", format_args!("accrue_Type({bits}u, {fraction}u, true)"));
+        declare_type(&mut source, "COORDINATE", positions.dtype);
 
-        let alignment = u64::from(self.gpu.device().limits().min_storage_buffer_offset_alignment);
-        let [position_bytes, stride] = [dimensions, stride].map(|len| len.saturating_mul(positions.dtype.bytes()));
-        let together = ((largest_binding(&self.gpu) - alignment - position_bytes) / stride + 1) as u32;
+        let (limits, bytes) = (self.gpu.device().limits(), positions.dtype.bytes());
+        let alignment = binding_alignment(&limits);
+        let together = (((largest_binding(&limits) - alignment) / bytes - dimensions) / stride + 1) as u32;
         let stage = |first: u32| {
             let rows = together.min(particles - first);
-            let start = positions.offset + u64::from(first) * stride;
-            let skip = start % alignment;
-            let size = wgpu::BufferSize::new(skip + u64::from(rows - 1) * stride + position_bytes);
-            let chunk = wgpu::BufferBinding { buffer: positions.buffer, offset: start - skip, size };
-            let (skip, stride) = (skip as u32 / 4, (stride / 4) as u32);
+            let numbers = u64::from(first) * stride..u64::from(first + rows - 1) * stride + dimensions;
+            let (chunk, skip) = window(alignment, positions.offset, positions.dtype, numbers);
+            let chunk = part_of(positions.buffer, chunk);
+            let [skip, stride] = [skip.into(), stride].map(|numbers| numbers.wrapping_mul(bytes / 4) as u32);
             Stage {
                 label: "cell keys",
                 source: source.clone(),
@@ -190,8 +184,7 @@ impl Sorter {
         let size = size_of::<Params>() as u64;
         let mut dispatches = Vec::new();
         for (Stage { label, source, groups, buffers, .. }, number) in stages.into_iter().zip(0..) {
-            let own =
-                wgpu::BufferBinding { buffer: &uniforms, offset: number * size, size: wgpu::BufferSize::new(size) };
+            let own = part_of(&uniforms, number * size..(number + 1) * size);
             let buffers = [vec![(Access::Uniform, own)], buffers].concat();
             let program = Program { label, source, bindings: (0..).zip(buffers.iter().map(|bound| bound.0)).collect() };
             dispatches.push(self.gpu.bind(&program, [groups, 1], |binding| buffers[binding as usize].1.clone())?);

@@ -16,7 +16,7 @@ fn every_shader_validates_and_translates() {
         for dtype in [Dtype::F32, Dtype::F64] {
             stages.extend(sorter.locating(&grid, (Span::new(&buffer, dtype, 3), 3), 1, &buffer));
         }
-        let helper = crate::drop_in::named(&grid.source(0, 2), "near");
+        let helper = grid.wgsl("near", 0, 2);
         translate_everywhere(&(helper + include_str!("../../tests/cells/visit.wgsl")), false);
     }
     for stage in stages {

@@ -19,15 +19,13 @@ pub struct Variant {
     values: Values,
 }
 
-const INTEGER: DropInOptions = DropInOptions::new().integer();
-
 pub fn variants() -> [Variant; 7] {
     let by = |name, method, values| Variant { name, options: DropInOptions::new().method(method), method, values };
     let ranged = DropInOptions::new().range(1.0 / 4096.0, 4.0);
     [
         by("exact", Method::Exact, Values::Extreme),
         Variant { options: ranged, ..by("exact in a range", Method::Exact, Values::Ordinary) },
-        Variant { options: INTEGER, ..by("integer", Method::Exact, Values::Whole) },
+        Variant { options: DropInOptions::new().integer(), ..by("integer", Method::Exact, Values::Whole) },
         by("fixed32", Method::Fixed(Fixed::bits32().step(0.01)), Values::Ordinary),
         by("fixed64", Method::Fixed(Fixed::bits64().bounds(4.0, 1 << 20)), Values::Ordinary),
         by("float", Method::Float, Values::Whole),
@@ -62,20 +60,20 @@ async fn run(gpu: &Gpu, library: String, shader: File, buffers: [&wgpu::Buffer; 
     .await
 }
 
-impl Variant {
-    /// A `Row` of add.wgsl.
-    fn row(&self, position: usize, bin: u32, value: f32) -> [u32; 3] {
-        // Only normal numbers are sure to pass through an f32 unchanged.
-        let way = if value.is_normal() { position as u32 % 6 } else { 0 };
-        [bin, way, if way == 0 && self.options == INTEGER { value as i32 as u32 } else { value.to_bits() }]
-    }
+/// A `Row` of add.wgsl.
+fn row(position: usize, bin: u32, value: f32) -> [u32; 3] {
+    // Only normal numbers are sure to pass through an f32 unchanged.
+    let way = if value.is_normal() { position as u32 % 6 } else { 0 };
+    [bin, way, value.to_bits()]
+}
 
+impl Variant {
     /// The totals as the host reads them and as a shader does, and the adds to missing bins.
     async fn compute(self, engine: Engine) -> Result<Vec<u8>> {
         let (indices, values) = Random(4).rows::<f32>(ROWS, BINS as u32, 1, self.values);
         let (totals, status) = if let Some(gpu) = engine.gpu() {
             let sums = DropIn::new(gpu, BINS, &self.options)?;
-            let rows: Vec<_> = (0..ROWS).flat_map(|at| self.row(at, indices[at], values[at])).collect();
+            let rows: Vec<_> = (0..ROWS).flat_map(|at| row(at, indices[at], values[at])).collect();
             run(gpu, sums.wgsl("sums", 0, 0), wgsl!["check/add"][0], [sums.buffer(), &gpu.upload(&rows)?], ROWS)
                 .await?;
 

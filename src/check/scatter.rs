@@ -146,7 +146,7 @@ async fn wide_indices(engine: Engine) -> Result<Vec<u8>> {
     let (rows, options) = (indices.len() - 1, SUM.route(Merged));
     let (sums, status) = if let Some(gpu) = engine.gpu() {
         let [indices, values, sums] = [gpu.upload(&indices)?, gpu.upload(&values)?, gpu.upload(&[0.0_f32; BINS])?];
-        let (indices, values) = (Span::of::<i64>(&indices, rows).at(8), Span::of::<f32>(&values, rows).at(4));
+        let (indices, values) = (Span::of::<i64>(&indices, rows).at_byte(8), Span::of::<f32>(&values, rows).at_byte(4));
         let (scatter, sums) = (Scatter::new(gpu, &options)?, Span::of::<f32>(&sums, BINS));
         gpu.submit(|encoder| scatter.record(encoder, indices, values, Output::overwrite(sums))).await?;
         (gpu.download_async::<f32>(sums).await?, scatter.status_async().await?)

@@ -1,7 +1,5 @@
 //! Densities on the caller's buffers.
 
-use std::num::NonZeroU64;
-use std::ops::Range;
 use std::sync::Mutex;
 
 use wgpu::BufferUsages;
@@ -11,7 +9,7 @@ use super::points::Inputs;
 use super::scheme::{SCATTER, Scheme};
 use super::{Grid, LeftOut};
 use crate::error::check_length;
-use crate::gpu::{Dispatch, lock};
+use crate::gpu::{Dispatch, lock, part_of};
 use crate::{Dtype, Gpu, OutOfRange, Output, Result, Scatter, Sizes, Span};
 
 /// Room for the parameters of a dispatch, in bytes.
@@ -71,11 +69,6 @@ struct Prepared {
 
 fn find(buffers: &[(Role, wgpu::Buffer)], role: Role) -> Option<&wgpu::Buffer> {
     buffers.iter().find(|(other, _)| *other == role).map(|(_, buffer)| buffer)
-}
-
-fn binding(buffer: &wgpu::Buffer, bytes: Option<Range<u64>>) -> wgpu::BufferBinding<'_> {
-    let bytes = bytes.unwrap_or(0..buffer.size());
-    wgpu::BufferBinding { buffer, offset: bytes.start, size: NonZeroU64::new(bytes.end - bytes.start) }
 }
 
 impl Density {
@@ -180,8 +173,8 @@ impl Density {
             dispatches.push(match step {
                 Step::Dispatch { stage, groups, params: own, bindings } => {
                     let buffer_at = |number: u32| match (number as usize).checked_sub(1).map(|at| &bindings[at]) {
-                        None => binding(params, Some(start..start + own.len() as u64)),
-                        Some((role, bytes)) => binding(buffer(*role), bytes.clone()),
+                        None => part_of(params, start..start + own.len() as u64),
+                        Some((role, bytes)) => part_of(buffer(*role), bytes.clone().unwrap_or(0..buffer(*role).size())),
                     };
                     let program = dispatches::program(scheme, *stage, self.gpu.device().features());
                     Some(self.gpu.bind(&program, [*groups, 1], buffer_at)?)
@@ -194,7 +187,7 @@ impl Density {
         }
 
         encoder.clear_buffer(&self.left_out, 0, None);
-        self.scatter.clear_status(encoder);
+        self.scatter.record_clear_status(encoder);
         for (step, dispatch) in steps.iter().zip(&dispatches) {
             let &Step::Scatter { rows, into, bins } = step else {
                 self.gpu.record(encoder, dispatch.as_slice());

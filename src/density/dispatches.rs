@@ -11,7 +11,7 @@ use super::scheme::Scheme;
 use super::stencil::GAUSSIAN_TABLE;
 use crate::error::check_limit;
 use crate::gpu::Access::{Read, Uniform, Write};
-use crate::gpu::{Access, File, Program, Source, wgsl};
+use crate::gpu::{Access, File, Program, Source, binding_alignment, largest_binding, wgsl, window};
 use crate::{Dtype, Result};
 
 const THREADS: u32 = 256;
@@ -101,9 +101,8 @@ impl Lister<'_> {
     fn window(&self, role: Role, dtype: Dtype, numbers: Range<u64>) -> ((Role, Option<Range<u64>>), u32) {
         let callers = [Role::Coordinates, Role::Weights, Role::Output].iter().position(|&other| other == role);
         let offset = callers.map_or(0, |at| self.offsets[at]);
-        let [start, end] = [numbers.start, numbers.end].map(|number| offset + number * dtype.bytes());
-        let aligned = start - start % self.alignment;
-        ((role, Some(aligned..end)), ((start - aligned) / dtype.bytes()) as u32)
+        let (bytes, skip) = window(self.alignment, offset, dtype, numbers);
+        ((role, Some(bytes)), skip)
     }
 
     fn push(&mut self, stage: Stage, threads: u32, params: &[&[u8]], bindings: &[(Role, Option<Range<u64>>)]) {
@@ -182,9 +181,8 @@ impl Lister<'_> {
 }
 
 pub fn list(scheme: &Scheme, tables: &Tables, offsets: [u64; 3], limits: &wgpu::Limits) -> Result<Vec<Step>> {
-    let alignment = u64::from(limits.min_storage_buffer_offset_alignment.max(16));
-    let room =
-        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31).saturating_sub(alignment);
+    let alignment = binding_alignment(limits);
+    let room = largest_binding(limits).saturating_sub(alignment);
     check_limit("the table of the grid's edges, in bytes,", size_of_val(&tables.words[..]) as u64, room)?;
     if !scheme.blurs.is_empty() {
         check_limit("a grid for a wide Gaussian, in bytes,", scheme.cells() * scheme.result.bytes(), room)?;

@@ -3,6 +3,7 @@
 use super::options::finish;
 use crate::accumulator::Layout;
 use crate::error::{check_limit, invalid};
+use crate::gpu::largest_binding;
 use crate::scatter::Reader;
 use crate::{DropInOptions, Gpu, Output, Result, Status};
 
@@ -62,12 +63,11 @@ impl DropIn {
         if len == 0 {
             return invalid("a drop-in accumulator needs at least one bin, since an empty buffer cannot be bound");
         }
-        let limits = gpu.device().limits();
-        let most_bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31);
+        let most_bytes = largest_binding(&gpu.device().limits());
         let bytes = |layout: &Layout| (len as u64).saturating_mul(layout.cell_bytes()).saturating_add(HEADER_BYTES);
         let (portable, scatter_options) = (options.layout()?, options.scatter_options());
         let native = portable.with_features(gpu.device().features(), scatter_options.method);
-        let layout = if bytes(&native) <= most_bytes { native } else { portable };
+        let layout = if !options.portable && bytes(&native) <= most_bytes { native } else { portable };
         check_limit("the accumulator's size in bytes, which a stated range shrinks,", bytes(&layout), most_bytes)?;
         let reader = Reader::new(gpu, layout, len, &scatter_options)?;
         Ok(Self { options: *options, layout, buffer: gpu.storage("accrue drop-in", bytes(&layout))?, reader })
@@ -76,7 +76,7 @@ impl DropIn {
     /// The WGSL to add to a shader. It declares the buffer at `group` and `binding`, and starts all
     /// its identifiers with `name` and an underscore: `heat` gives `heat_add`.
     pub fn wgsl(&self, name: &str, group: u32, binding: u32) -> String {
-        super::named(&self.options.source(self.layout, group, binding), name)
+        self.options.wgsl_for(self.layout, name, group, binding)
     }
 
     /// The buffer to bind, whole, as read-write storage.
@@ -91,9 +91,9 @@ impl DropIn {
     }
 
     /// Records a reset of the status.
-    pub fn clear_status(&self, encoder: &mut wgpu::CommandEncoder) {
+    pub fn record_clear_status(&self, encoder: &mut wgpu::CommandEncoder) {
         encoder.clear_buffer(&self.buffer, 0, Some(HEADER_BYTES));
-        self.reader.clear_status(encoder);
+        self.reader.record_clear_status(encoder);
     }
 
     /// Records the rounding of the totals so far into `output`: `f32`, or a wider type that the

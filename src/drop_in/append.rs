@@ -34,7 +34,7 @@ impl Append {
         source.number("accrue_CLAIMS_GROUP", group);
         source.number("accrue_CLAIMS_BINDING", binding);
         source.include(wgsl!["drop_in/append"]);
-        super::named(&source, name)
+        super::named(&source, name, &["claim", "NO_SLOT"])
     }
 
     /// The buffer to bind as read-write storage. Its first word is the length of the list.

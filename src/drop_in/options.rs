@@ -6,8 +6,28 @@ use crate::error::invalid;
 use crate::gpu::{Source, wgsl};
 use crate::{Dtype, Method, Options, Result};
 
-/// The method and range of a [`DropIn`](crate::DropIn). No choice here changes the functions that a
-/// shader calls. The default is the exact sum over the whole range of `f32`.
+/// The identifiers of docs/drop-in.md.
+const PUBLIC: [&str; 16] = [
+    "add",
+    "add_bits",
+    "add_vec2",
+    "add_vec3",
+    "add_vec4",
+    "add_i32",
+    "total",
+    "total_bits",
+    "total_vec2",
+    "total_vec3",
+    "total_vec4",
+    "total_i32",
+    "begin_workgroup",
+    "add_in_workgroup",
+    "end_workgroup",
+    "UNIT",
+];
+
+/// The method and range of a [`DropIn`](crate::DropIn). No choice here changes what a function means to
+/// the shader that calls it. The default is the exact sum over the whole range of `f32`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct DropInOptions {
@@ -15,6 +35,7 @@ pub struct DropInOptions {
     values: Dtype,
     range: Option<[f32; 2]>,
     slots: u32,
+    pub(super) portable: bool,
 }
 
 impl Default for DropInOptions {
@@ -26,7 +47,7 @@ impl Default for DropInOptions {
 impl DropInOptions {
     /// The exact sum over the whole range of `f32`.
     pub const fn new() -> Self {
-        Self { method: Method::Exact, values: Dtype::F32, range: None, slots: 64 }
+        Self { method: Method::Exact, values: Dtype::F32, range: None, slots: 64, portable: false }
     }
 
     /// Sums floats by `method`. Fixed point needs a step or bounds here.
@@ -34,7 +55,8 @@ impl DropInOptions {
         Self { method, values: Dtype::F32, ..self }
     }
 
-    /// Sums integers instead. A value that is not a whole number in the range of `i32` is reported.
+    /// Sums integers, in place of any [method](Self::method). A value that is not a whole number in the
+    /// range of `i32` is reported. The shader also gets `add_i32` and `total_i32`.
     pub const fn integer(self) -> Self {
         Self { method: Method::Exact, values: Dtype::I32, ..self }
     }
@@ -52,10 +74,16 @@ impl DropInOptions {
         Self { slots, ..self }
     }
 
-    /// WGSL that needs no optional feature, for a host that makes its own buffer. The arguments are
-    /// those of [`DropIn::wgsl`](crate::DropIn::wgsl).
+    /// Keeps the buffer in the layout of [`DropInOptions::wgsl`] and `accrue wgsl`, for a shader that was
+    /// written out in advance. Otherwise it depends on the device's features.
+    pub const fn portable(self, portable: bool) -> Self {
+        Self { portable, ..self }
+    }
+
+    /// WGSL that needs no optional feature, for a buffer of your own or a [portable](Self::portable)
+    /// accumulator's. The arguments are those of [`DropIn::wgsl`](crate::DropIn::wgsl).
     pub fn wgsl(&self, name: &str, group: u32, binding: u32) -> Result<String> {
-        Ok(super::named(&self.source(self.layout()?, group, binding), name))
+        Ok(self.wgsl_for(self.layout()?, name, group, binding))
     }
 
     /// The bytes that each bin takes in the buffer of [`DropInOptions::wgsl`], after its first 256.
@@ -99,7 +127,7 @@ impl DropInOptions {
         Ok(layout)
     }
 
-    pub(super) fn source(&self, layout: Layout, group: u32, binding: u32) -> Source {
+    pub(super) fn wgsl_for(&self, layout: Layout, name: &str, group: u32, binding: u32) -> String {
         let mut source = Source::default();
         source.number("accrue_GROUP", group);
         source.number("accrue_BINDING", binding);
@@ -114,7 +142,10 @@ impl DropInOptions {
         layout.include_cache(&mut source, self.slots);
         layout.include_result(&mut source, Finish { result: Dtype::F32, onto: false, wrapping: false }, layout.wide());
         source.include(wgsl!["drop_in/add", "drop_in/add_in_workgroup", "drop_in/total"]);
-        source
+        if !self.values.is_float() {
+            source.include(wgsl!["accumulate/limbs/whole", "drop_in/integer"]);
+        }
+        super::named(&source, name, &PUBLIC)
     }
 }
 

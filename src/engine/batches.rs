@@ -2,9 +2,11 @@
 
 use std::marker::PhantomData;
 
-use super::{Target, indices};
+use super::Target;
+use super::input::{self, largest_magnitude};
 use crate::{
-    BufferAccumulator, Dtype, Engine, Gpu, Index, Op, Options, Outcome, Output, Result, Span, State, Status, Value, cpu,
+    BufferAccumulator, Dtype, Engine, Gpu, Index, Method, Op, Options, OutOfRange, Outcome, Output, Result, Span,
+    State, Status, Value, cpu,
 };
 
 /// Bytes of input sent to the GPU at a time.
@@ -69,7 +71,7 @@ impl Store {
             let value_span = Span::new(&value_buffer, dtype, values.len() / dtype.size());
             gpu.submit(|encoder| accumulator.record_add(encoder, index_span, value_span)).await?;
             // Waiting frees this batch's buffers before the next are made.
-            accumulator.status_async().await?;
+            accumulator.status_async().await?.without_read().check(OutOfRange::Drop)?;
         }
         Ok(())
     }
@@ -122,34 +124,39 @@ impl<T: Value> Accumulator<T> {
         Ok(Self { store, options: *options, bins, rows: 0, strays: Status::default(), values: PhantomData })
     }
 
-    /// Adds a batch. One with a wrong length or an index out of range is refused whole, and the
-    /// error's position counts from the first batch.
+    /// Adds a batch. One with a wrong length, an index out of range or a value that fixed point cannot
+    /// hold is refused whole, and the error's position counts from the first batch. After an error of
+    /// the device, part of it may have been added.
     pub async fn add_async(&mut self, indices: &[impl Index], values: &[T]) -> Result<()> {
-        let (indices, strays) = indices::narrow(indices, values.len(), self.bins, &self.options)?;
+        let (indices, strays) = input::narrow(indices, values.len(), self.bins, &self.options)?;
         let mut batch_strays = Status::default();
         batch_strays.append(&strays, self.rows);
         batch_strays.check(self.options.out_of_range)?;
-        self.store.add(&indices, T::DTYPE, bytemuck::cast_slice(values), &self.options).await?;
+        let values = bytemuck::cast_slice(values);
+        if let (Method::Fixed(fixed), Op::Sum, true) = (self.options.method, self.options.op, T::DTYPE.is_float()) {
+            fixed.admit(largest_magnitude(&indices, T::DTYPE, values, self.bins))?;
+        }
+        self.store.add(&indices, T::DTYPE, values, &self.options).await?;
         self.strays.append(&strays, self.rows);
         self.rows += indices.len() as u64;
         Ok(())
     }
 
     /// The result so far, of type `R`.
-    pub async fn read_async<R: Value>(&self) -> Result<Outcome<R>> {
+    pub async fn read_async<R: Value>(&mut self) -> Result<Outcome<R>> {
         self.finish(None).await
     }
 
     /// The result so far, with each of `initial` as one more term. The accumulator stays as it is.
-    pub async fn read_onto_async<R: Value>(&self, initial: &[R]) -> Result<Outcome<R>> {
+    pub async fn read_onto_async<R: Value>(&mut self, initial: &[R]) -> Result<Outcome<R>> {
         self.finish(Some(initial)).await
     }
 
-    async fn finish<R: Value>(&self, initial: Option<&[R]>) -> Result<Outcome<R>> {
+    /// Exclusive, because a read resets the overflow that another would be about to look at.
+    async fn finish<R: Value>(&mut self, initial: Option<&[R]>) -> Result<Outcome<R>> {
         let mut outcome = Outcome::blank(self.options.cells(self.bins as u64)?, initial, &self.options)?;
         let status = self.store.read(outcome.target(initial.is_some()), &self.options).await?;
-        // Rows are dropped only where that was chosen, here or by whoever made a merged state.
-        status.check(crate::OutOfRange::Drop)?;
+        status.check(self.options.out_of_range)?;
         Ok(Outcome { status: status.with_dropped_of(&self.strays), ..outcome })
     }
 
@@ -163,8 +170,10 @@ impl<T: Value> Accumulator<T> {
         Ok(state)
     }
 
-    /// Adds `other` as [`State::merge`] does.
+    /// Adds `other` as [`State::merge`] does. It is refused if it met a value that it could not hold,
+    /// or dropped rows although this accumulator may not.
     pub async fn merge_async(&mut self, other: &State) -> Result<()> {
+        other.status.check(self.options.out_of_range)?;
         match &mut self.store {
             Store::Cpu(state) => state.merge(other)?,
             Store::Gpu(_, accumulator) => accumulator.merge_async(other).await?,
@@ -183,12 +192,12 @@ impl<T: Value> Accumulator<T> {
     }
 
     /// [`Accumulator::read_async`], blocking.
-    pub fn read<R: Value>(&self) -> Result<Outcome<R>> {
+    pub fn read<R: Value>(&mut self) -> Result<Outcome<R>> {
         pollster::block_on(self.read_async())
     }
 
     /// [`Accumulator::read_onto_async`], blocking.
-    pub fn read_onto<R: Value>(&self, initial: &[R]) -> Result<Outcome<R>> {
+    pub fn read_onto<R: Value>(&mut self, initial: &[R]) -> Result<Outcome<R>> {
         pollster::block_on(self.read_onto_async(initial))
     }
 

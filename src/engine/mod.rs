@@ -1,7 +1,7 @@
 //! Slices in, vectors out, on a GPU or on the CPU twin.
 
 mod batches;
-mod indices;
+mod input;
 mod whole;
 
 pub use batches::Accumulator;
@@ -138,7 +138,7 @@ impl Engine {
         options: &Options,
     ) -> Result<Outcome<R>> {
         let cells = options.cells(bins as u64)?;
-        let (indices, mut status) = indices::narrow(indices, values.len(), bins, options)?;
+        let (indices, mut status) = input::narrow(indices, values.len(), bins, options)?;
         status.check(options.out_of_range)?;
         let mut outcome = Outcome::blank(cells, initial, options)?;
         let request = Request {

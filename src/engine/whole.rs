@@ -2,8 +2,8 @@
 
 use super::Target;
 use super::batches::{Store, UPLOAD_BYTES};
+use super::input::largest_magnitude;
 use crate::accumulator::{Kind, Layout};
-use crate::cpu::Number;
 use crate::{Dtype, Engine, Error, Fixed, Gpu, Method, Op, Options, Result, Scatter, Span, Status};
 
 /// Inputs past this are streamed if their accumulator is smaller, since a device may allow buffers
@@ -71,13 +71,10 @@ impl Request<'_> {
         if fixed.stated_step()?.is_some() {
             return Ok(fixed);
         }
-        let rows = self.values.chunks(self.options.width * self.dtype.size()).zip(self.indices);
-        let kept = rows.filter(|(_, bin)| (**bin as usize) < self.bins).flat_map(|(row, _)| self.dtype.each(row));
-        let numbers = kept.map(|bits| Number::decode(bits, self.dtype));
-        let highest = numbers.filter(|number| number.magnitude != 0).map(|number| number.exponent).max();
-        let step =
-            fixed.step_for(self.dtype, highest.unwrap_or(self.dtype.least_exponent()), self.indices.len() as u64);
-        Ok(Fixed::settled(fixed.bits, step))
+        let largest = largest_magnitude(self.indices, self.dtype, self.values, self.bins);
+        let settled =
+            Fixed::settled(fixed.bits, fixed.step_for(self.dtype, largest.exponent, self.indices.len() as u64));
+        settled.admit(largest).map(|()| settled)
     }
 
     async fn slab_by_slab(&self, engine: &Engine, target: Target<'_>, slab_bins: usize) -> Result<Status> {

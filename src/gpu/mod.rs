@@ -1,6 +1,7 @@
 //! The device: adapters, shaders, pipelines, memory and timing.
 
 mod adapter;
+mod binding;
 mod dispatch;
 mod errors;
 mod memory;
@@ -12,6 +13,7 @@ pub(crate) mod translate;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub(crate) use binding::{binding_alignment, largest_binding, part_of, window};
 pub(crate) use dispatch::{Access, Dispatch, Program};
 pub(crate) use source::{File, Source, wgsl};
 pub use span::Span;

@@ -26,7 +26,7 @@ impl<'a> Span<'a> {
     }
 
     /// Makes the span start `offset` bytes into its buffer.
-    pub fn at(self, offset: u64) -> Self {
+    pub fn at_byte(self, offset: u64) -> Self {
         Self { offset, ..self }
     }
 

@@ -69,14 +69,14 @@ pub struct Sizes {
     pub(crate) bins: u64,
     pub(crate) index: Dtype,
     pub(crate) values: Dtype,
-    pub(crate) result: Dtype,
+    pub(crate) result: Option<Dtype>,
     pub(crate) onto: bool,
 }
 
 impl Sizes {
-    /// `rows` `u32` indices with their `values`, overwriting `bins` bins of the same type.
+    /// `rows` `u32` indices with their `values`, overwriting `bins` bins of the [usual type](Op::result_type).
     pub fn new(values: Dtype, rows: usize, bins: usize) -> Self {
-        Self { rows: rows as u64, bins: bins as u64, index: Dtype::U32, values, result: values, onto: false }
+        Self { rows: rows as u64, bins: bins as u64, index: Dtype::U32, values, result: None, onto: false }
     }
 
     /// Sets the type of the indices.
@@ -86,12 +86,16 @@ impl Sizes {
 
     /// Sets the type of the result.
     pub fn result(self, result: Dtype) -> Self {
-        Self { result, ..self }
+        Self { result: Some(result), ..self }
     }
 
     /// Says whether the output is added to.
     pub fn onto(self, onto: bool) -> Self {
         Self { onto, ..self }
+    }
+
+    fn result_of(&self, op: Op) -> Dtype {
+        self.result.unwrap_or(op.result_type(self.values))
     }
 }
 
@@ -162,14 +166,14 @@ impl Job {
             budget: 0,
         };
         let input_bytes = sizes.rows * (sizes.index.bytes() + job.row_bytes());
-        job.budget = options.scratch_budget(input_bytes + cells * sizes.result.bytes());
+        job.budget = options.scratch_budget(input_bytes + cells * sizes.result_of(options.op).bytes());
         Ok(job)
     }
 
     /// A job that goes from inputs to result, with its accumulator in scratch memory.
     pub fn whole(sizes: Sizes, options: &Options) -> Result<Self> {
         let layout = Layout::new(sizes.values, options, Layout::ONE_CALL)?;
-        let finish = layout.finish(sizes.result, sizes.onto, options.wrapping)?;
+        let finish = layout.finish(sizes.result_of(options.op), sizes.onto, options.wrapping)?;
         Ok(Self { finish: Some(finish), ..Self::new(sizes, options, layout.truncate_for(finish))? })
     }
 

@@ -67,7 +67,7 @@ impl Scatter {
             rows: check_inputs(indices, values, &self.options)?,
             index: indices.dtype,
             values: values.dtype,
-            result: output.values.dtype,
+            result: Some(output.values.dtype),
             onto: output.onto,
         };
         let offsets = Offsets::of(Some([indices, values]), Some(output));
@@ -92,7 +92,7 @@ impl Scatter {
     }
 
     /// Records a reset of the status.
-    pub fn clear_status(&self, encoder: &mut wgpu::CommandEncoder) {
+    pub fn record_clear_status(&self, encoder: &mut wgpu::CommandEncoder) {
         encoder.clear_buffer(&self.recorder.status, 0, None);
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::partition::{Partitioning, SURVEY_WORDS};
 use super::plan::Shape;
 use super::tuning::{CACHED_SPAN, INVOCATION_VALUES};
-use crate::{Dtype, Route};
+use crate::{Dtype, Route, gpu};
 
 /// `Params` of shaders/scatter/pass.wgsl, which explains the members.
 #[repr(C)]
@@ -81,11 +81,8 @@ struct Lister<'a> {
 }
 
 impl Lister<'_> {
-    /// An aligned binding around `count` numbers from the `first`, and how many precede them in it.
     fn window(&self, offset: u64, dtype: Dtype, first: u64, count: u64) -> (Range<u64>, u32) {
-        let start = offset + first * dtype.bytes();
-        let aligned = start - start % self.shape.tuning.alignment;
-        (aligned..(start + count * dtype.bytes()).next_multiple_of(4), ((start - aligned) / dtype.bytes()) as u32)
+        gpu::window(self.shape.tuning.alignment, offset, dtype, first..first + count)
     }
 
     /// Enters the bins of all of `slabs`, for the passes that partition the input.

@@ -3,6 +3,7 @@
 use super::job::Job;
 use super::recorder::Recorder;
 use crate::accumulator::{Finish, Layout};
+use crate::error::check_length;
 use crate::{Gpu, Options, Output, Result, Sizes, Status};
 
 #[derive(Debug)]
@@ -31,11 +32,12 @@ impl Reader {
         output: Output<'_>,
     ) -> Result<()> {
         output.check(&self.job.options, &[crate::Span::of::<u32>(buffer, 0)])?;
+        check_length("output", output.values.len, self.job.cells())?;
         let job = Job { finish: Some(finish), ..self.job };
         self.recorder.record_read(encoder, &job, output, std::slice::from_ref(buffer), offset)
     }
 
-    pub fn clear_status(&self, encoder: &mut wgpu::CommandEncoder) {
+    pub fn record_clear_status(&self, encoder: &mut wgpu::CommandEncoder) {
         encoder.clear_buffer(&self.recorder.status, 0, None);
     }
 

@@ -1,16 +1,13 @@
 //! Owns the scratch memory, and records a plan's passes.
 
 use std::collections::{HashMap, VecDeque};
-use std::num::NonZeroU64;
-use std::ops::Range;
 use std::sync::Mutex;
 
 use super::job::{Job, Offsets};
 use super::passes::{Pass, Stage};
 use super::plan::Plan;
 use super::programs::{binding, program};
-use crate::error::check_length;
-use crate::gpu::{Dispatch, lock};
+use crate::gpu::{Dispatch, lock, part_of};
 use crate::status::fault;
 use crate::{Gpu, Output, Result, Route, Span, Status};
 
@@ -98,10 +95,6 @@ pub struct Recorder {
     scratch: Mutex<Scratch>,
 }
 
-fn range(buffer: &wgpu::Buffer, bytes: Range<u64>) -> wgpu::BufferBinding<'_> {
-    wgpu::BufferBinding { buffer, offset: bytes.start, size: NonZeroU64::new(bytes.end - bytes.start) }
-}
-
 impl Recorder {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let blank = || gpu.storage("accrue blank", 0);
@@ -135,7 +128,7 @@ impl Recorder {
         };
         let unit = if matches!(binding, binding::INDEX_QUADS | binding::VALUE_QUADS) { 16 } else { 4 };
         match (buffer, bytes.end / unit * unit) {
-            (Some(buffer), end) if end > bytes.start => range(buffer, bytes.start..end),
+            (Some(buffer), end) if end > bytes.start => part_of(buffer, bytes.start..end),
             _ => self.blanks[blank].as_entire_buffer_binding(),
         }
     }
@@ -156,11 +149,13 @@ impl Recorder {
                 _ => (parents, children),
             };
             self.gpu.bind(program, pass.grid, |binding| match binding {
-                binding::PARAMS => range(&params, number * stride..number * stride + size_of_val(&pass.params) as u64),
+                binding::PARAMS => {
+                    part_of(&params, number * stride..number * stride + size_of_val(&pass.params) as u64)
+                }
                 binding::FACTS => self.facts.as_entire_buffer_binding(),
                 binding::TABLES => tables.as_entire_buffer_binding(),
                 binding::STATUS => self.status.as_entire_buffer_binding(),
-                binding::ACCUMULATOR => range(&slabs[pass.slab], buffers.slab_offset..slabs[pass.slab].size()),
+                binding::ACCUMULATOR => part_of(&slabs[pass.slab], buffers.slab_offset..slabs[pass.slab].size()),
                 binding::RECORDS => records.as_entire_buffer_binding(),
                 binding::SORTED => sorted.as_entire_buffer_binding(),
                 _ => self.callers(binding, pass, buffers),
@@ -180,7 +175,6 @@ impl Recorder {
         slabs: &[wgpu::Buffer],
         slab_offset: u64,
     ) -> Result<()> {
-        check_length("output", output.values.len, job.cells())?;
         let job = Job { options: job.options.route(Route::Direct), offsets: Offsets::of(None, Some(output)), ..*job };
         self.record(encoder, &job, &Buffers { slab_offset, ..Buffers::of(None, Some(output), slabs) })
     }

@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use crate::gpu::{binding_alignment, largest_binding};
+
 /// The most elements in one dispatch: well under a second on an integrated GPU, far from the two
 /// after which Windows resets it.
 pub const CHUNK_ELEMENTS: u64 = 1 << 28;
@@ -85,9 +87,8 @@ impl Tuning {
         Self {
             compact: group(512, 15 << 10),
             roomy: group(1024, 48 << 10),
-            // Word addresses and the counts derived from them must fit 32 bits.
-            binding: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31) / 16 * 16,
-            alignment: limits.min_storage_buffer_offset_alignment.max(16).into(),
+            binding: largest_binding(limits),
+            alignment: binding_alignment(limits),
             params_stride: (size_of::<super::passes::Params>() as u64)
                 .next_multiple_of(limits.min_uniform_buffer_offset_alignment.into()),
         }

@@ -152,7 +152,7 @@ fn strided_positions_past_the_binding_limit_are_read_in_chunks() {
     let positions = space.sprinkle(&mut Random(4), particles);
     let structs: Vec<_> = positions.chunks(3).flat_map(|at| [f64::NAN, f64::NAN, at[0], at[1], at[2]]).collect();
     let (list, buffer) = (CellList::new(&TINY, &grid, particles).unwrap(), TINY.upload(&structs).unwrap());
-    build(&TINY, &list, Span::of::<f64>(&buffer, structs.len() - 2).at(16), 5).unwrap();
+    build(&TINY, &list, Span::of::<f64>(&buffer, structs.len() - 2).at_byte(16), 5).unwrap();
     list.check().unwrap();
     let found = [(list.counts(), grid.cells()), (list.offsets(), grid.cells() + 1), (list.ids(), particles)];
     let expected = parts(Engine::cpu().cell_list(&positions, &grid).unwrap());

@@ -1,7 +1,7 @@
 //! Pairs within a cutoff.
 
 use accrue::Engine;
-use accrue::cells::{Domain, MOST_PAIRS};
+use accrue::cells::Domain;
 
 use crate::oracle::{Space, uniform};
 use crate::support::data::Random;
@@ -83,5 +83,5 @@ fn a_long_thread_of_particles_in_a_huge_box() {
 #[test]
 fn too_many_pairs_are_refused_with_the_limit() {
     let error = Engine::cpu().neighbors(&vec![0.0_f32; 600_000], &Domain::periodic(&[1.0; 3]), 0.1).unwrap_err();
-    assert!(error.to_string().contains(&MOST_PAIRS.to_string()), "{error}");
+    assert!(error.to_string().contains(&(1 << 30).to_string()), "{error}");
 }

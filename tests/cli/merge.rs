@@ -50,9 +50,13 @@ fn narrow_types_and_trailing_dimensions_survive() {
     assert_merge_is_one_run(&folder, "", "--dtype int16");
     assert_eq!(folder.load::<i16>("merged.npy").shape, [2, 2, 3]);
 
-    let state = folder.read("a");
-    folder.write("bad", [b"accrue-values int8 3 2", &state[22..]].concat());
-    folder.refuses("merge bad -o merged.npy", &["bad", "damaged"]);
+    let state = accrue::State::from_bytes(&folder.read("a")).unwrap();
+    assert_eq!(state.label(), "accrue-values int8 2 3");
+    folder.write("bad", state.clone().with_label("accrue-values int8 3 3").to_bytes());
+    folder.refuses("merge bad -o merged.npy", &["bad", "label"]);
+    folder.write("foreign", state.with_label("run 7").to_bytes());
+    folder.run("merge foreign -o merged.npy");
+    assert_eq!(folder.load::<i32>("merged.npy").shape, [2, 6]);
     folder.save("v.npy", "|i1", &[6, 6], &values);
     folder.run("scatter i.npy v.npy --adapter cpu --save-state flat");
     folder.refuses("merge a flat -o merged.npy", &["flat", "(6,)", "(2, 3)"]);

@@ -10,14 +10,14 @@ fn prints_the_librarys_source_under_its_buffer_size() {
     let plain = DropInOptions::new();
     let cases = [
         ("", plain),
-        ("--integer --slots 16", plain.integer().workgroup_slots(16)),
-        ("--range 0.001 1000", plain.range(0.001, 1000.0)),
+        ("--integer --workgroup-slots 16", plain.integer().workgroup_slots(16)),
+        ("--range 0.001:1000", plain.range(0.001, 1000.0)),
         ("--method fixed --step 0.01 --fixed-bits 32", plain.method(Method::Fixed(Fixed::bits32().step(0.01)))),
         ("--method cas", plain.method(Method::Cas)),
     ];
     for (flags, options) in cases {
         let text = Folder::new().run_without_adapter(&format!("wgsl --name heat --group 1 --binding 2 {flags}")).stdout;
-        let (first, rest) = text.split_once('\n').unwrap();
+        let (first, rest) = text.split_once("\n\n").unwrap();
         assert!(first.contains(&format!("256 + {} * bins", options.bytes_per_bin().unwrap())), "{first}");
         assert_eq!(rest.trim(), options.wgsl("heat", 1, 2).unwrap().trim());
         let shader = text + "@compute @workgroup_size(1) fn main() { heat_add(0u, 1.0); }";
@@ -31,7 +31,7 @@ fn refuses_flags_that_make_no_shader() {
     let folder = Folder::new();
     folder.refuses("wgsl --method fixed", &["--step"]);
     folder.refuses("wgsl --name my-sum", &["letters"]);
-    folder.refuses("wgsl --range 5 1", &["smallest first"]);
-    folder.refuses("wgsl --method cas --range 1 5", &["exact"]);
+    folder.refuses("wgsl --range 5:1", &["smallest first"]);
+    folder.refuses("wgsl --method cas --range 1:5", &["exact"]);
     folder.refuses("wgsl --integer --method cas", &["--integer"]);
 }

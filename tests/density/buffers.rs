@@ -14,7 +14,7 @@ fn check_on_buffers(gpu: &Gpu, density: &Density, options: &GridOptions, points:
     let (bins, framed) = (expected.values.len(), |numbers: &[f32]| [&[7.0], numbers, &[7.0]].concat());
     let [point_buffer, weight_buffer, output] =
         [points, weights, &vec![9.0; bins]].map(|numbers| gpu.upload(&framed(numbers)).unwrap());
-    let inner = |buffer, len| Span::of::<f32>(buffer, len).at(4);
+    let inner = |buffer, len| Span::of::<f32>(buffer, len).at_byte(4);
     let mut encoder = gpu.device().create_command_encoder(&Default::default());
     let weights = Some(inner(&weight_buffer, weights.len()));
     density.record(&mut encoder, inner(&point_buffer, points.len()), weights, inner(&output, bins)).unwrap();

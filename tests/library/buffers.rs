@@ -1,7 +1,9 @@
 //! The lower level: the caller's buffers, offsets and encoder.
 
 use accrue::half::f16;
-use accrue::{BufferAccumulator, Dtype, Error, Gpu, Op, Options, OutOfRange, Output, Route, Scatter, Span, Value};
+use accrue::{
+    BufferAccumulator, Dtype, Error, Gpu, Op, Options, OutOfRange, Output, Route, Scatter, Sizes, Span, Value,
+};
 
 use crate::support::data::Random;
 use crate::support::devices::{CORE, TINY, levels};
@@ -30,7 +32,7 @@ impl<T: Value> Embedded<T> {
     }
 
     fn span(&self) -> Span<'_> {
-        Span::of::<T>(&self.buffer, self.len).at((self.skip * size_of::<T>()) as u64)
+        Span::of::<T>(&self.buffer, self.len).at_byte((self.skip * size_of::<T>()) as u64)
     }
 
     #[track_caller]
@@ -62,7 +64,7 @@ fn a_bad_index_writes_nowhere_and_is_reported() {
                 "{context}"
             );
             status.check(OutOfRange::Drop).unwrap();
-            submit(gpu, |encoder| scatter.clear_status(encoder));
+            submit(gpu, |encoder| scatter.record_clear_status(encoder));
             assert_eq!(scatter.status().unwrap().dropped(), 0, "{context}");
 
             let no_bins = Output::overwrite(Span::of::<f32>(&sums.buffer, 0));
@@ -118,13 +120,23 @@ fn recording_again_allocates_no_memory() {
     let buffers = || gpu.device().get_internal_counters().hal.buffers.read();
 
     let before = buffers();
-    scatter.prepare(accrue::Sizes::new(Dtype::F32, 5000, 3000)).unwrap();
+    scatter.prepare(Sizes::new(Dtype::F32, 5000, 3000)).unwrap();
     let prepared = buffers();
     let mut encoder = gpu.device().create_command_encoder(&Default::default());
     for _ in 0..3 {
         scatter.record(&mut encoder, indices.span(), values.span(), Output::overwrite(sums.span())).unwrap();
     }
     assert!(before < prepared && buffers() == prepared, "{before}, {prepared}, {}", buffers());
+}
+
+#[test]
+fn sizes_are_known_in_advance() {
+    let bytes = |op, sizes| Scatter::new(&CORE, &Options::new().op(op)).unwrap().scratch_bytes(sizes).unwrap();
+    let (floats, integers) = (Sizes::new(Dtype::F32, 5000, 3000), Sizes::new(Dtype::I32, 5000, 3000));
+    assert_eq!(bytes(Op::Count, floats), bytes(Op::Count, floats.result(Dtype::I64)));
+    assert_eq!(bytes(Op::Mean, integers), bytes(Op::Mean, integers.result(Dtype::F64)));
+    let rows = Options::new().width(4);
+    assert_eq!((rows.accumulator_bytes(Dtype::F64, 10).unwrap(), rows.most_bins()), (40 * 276, 1 << 29));
 }
 
 #[test]

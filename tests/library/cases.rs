@@ -126,7 +126,7 @@ fn fixed_point_reports_overflow() {
     by_routes(&ROUTES, options, |engine, options, context| {
         let scatter = |values: &[f32]| engine.scatter::<f32>(&vec![1; values.len()], values, 2, options);
         assert!(matches!(scatter(&[100.0; 3]), Err(Error::Overflow { position: 1, .. })), "{context}");
-        assert!(matches!(scatter(&[300.0, -300.0]), Err(Error::ValueOutOfRange)), "{context}");
+        assert!(matches!(scatter(&[300.0, -300.0]), Err(Error::ValueOutOfRange { .. })), "{context}");
         assert_eq!(scatter(&[100.0, 100.0, 100.0, -100.0]).unwrap().values, [0.0, 200.0], "{context}");
     });
 }
@@ -135,7 +135,7 @@ fn fixed_point_reports_overflow() {
 fn fixed_point_refuses_nan() {
     by_routes(&ROUTES, Options::new().method(Method::Fixed(Fixed::bits64())), |engine, options, context| {
         assert!(
-            matches!(engine.scatter::<f32>(&[0, 0], &[1.0, f32::NAN], 1, options), Err(Error::NonFinite)),
+            matches!(engine.scatter::<f32>(&[0, 0], &[1.0, f32::NAN], 1, options), Err(Error::NonFinite { .. })),
             "{context}"
         );
     });

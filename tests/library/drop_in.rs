@@ -1,5 +1,6 @@
 //! Accumulators and counters inside a user's own shader.
 
+use accrue::cells::{CellList, Domain, Grid};
 use accrue::wgpu::{self, Buffer};
 use accrue::{Append, DropIn, DropInOptions, Error, Fixed, Gpu, Method, OutOfRange, Output, Span, Value};
 
@@ -63,6 +64,14 @@ fn read<R: Value>(gpu: &Gpu, heat: &DropIn, len: usize) -> Vec<R> {
     gpu.download(totals).unwrap()
 }
 
+/// The value of `expression` for each `i` below `len`, which is a multiple of 64.
+fn read_in_shader<R: Value>(gpu: &Gpu, heat: &DropIn, expression: &str, len: usize) -> Vec<R> {
+    let totals = gpu.upload(&vec![u32::MAX; len]).unwrap();
+    let declarations = heat.wgsl("heat", 0, 0) + "@group(0) @binding(1) var<storage, read_write> totals: array<u32>;";
+    run(gpu, &declarations, &format!("totals[i] = bitcast<u32>({expression});"), len, &[heat.buffer(), &totals]);
+    gpu.download(Span::of::<R>(&totals, len)).unwrap()
+}
+
 const ADD: &str = "if i < arrayLength(&indices) { heat_add(indices[i], bitcast<f32>(values[i])); }";
 const ADD_BITS: &str = "if i < arrayLength(&indices) { heat_add_bits(indices[i], values[i]); }";
 const ADD_IN_WORKGROUP: &str = "
@@ -106,17 +115,13 @@ fn one_shader_serves_every_method() {
     for options in methods.chain([exact, exact.range(1.0, 200.0), exact.integer()]) {
         for (level, gpu) in levels() {
             let (heat, context) = (DropIn::new(gpu, 300, &options).unwrap(), format!("{level} {options:?}"));
-            for body in [ADD, ADD_IN_WORKGROUP] {
+            for body in [ADD, ADD_BITS, ADD_IN_WORKGROUP] {
                 submit(gpu, |encoder| heat.record_clear(encoder));
                 add(gpu, &heat, body, &indices, &values);
                 assert_same_bits(&read(gpu, &heat, 300), &expected, &context);
                 heat.status().unwrap().check(OutOfRange::Error).unwrap();
             }
-            let totals = gpu.upload(&[9.0_f32; 320]).unwrap();
-            let reading =
-                heat.wgsl("heat", 0, 0) + "@group(0) @binding(1) var<storage, read_write> totals: array<f32>;";
-            run(gpu, &reading, "totals[i] = heat_total(i);", 320, &[heat.buffer(), &totals]);
-            let totals: Vec<f32> = gpu.download(Span::of::<f32>(&totals, 320)).unwrap();
+            let totals: Vec<f32> = read_in_shader(gpu, &heat, "heat_total(i)", 320);
             assert_same_bits(&totals, &[&expected[..], &[0.0; 20]].concat(), &context);
         }
     }
@@ -149,17 +154,17 @@ fn what_does_not_fit_is_reported() {
         submit(gpu, |encoder| heat.record_clear(encoder));
         assert_eq!(read::<f32>(gpu, &heat, 2), [0.0; 2]);
         let status = heat.status().unwrap();
-        submit(gpu, |encoder| heat.clear_status(encoder));
+        submit(gpu, |encoder| heat.record_clear_status(encoder));
         heat.status().unwrap().check(OutOfRange::Error).unwrap();
         status.check(OutOfRange::Error)
     };
     let (exact, ranged) = (DropInOptions::new(), DropInOptions::new().range(0.5, 4.0));
-    assert!(matches!(outcome(ranged, 0, 0.49), Err(Error::ValueOutOfRange)));
-    assert!(matches!(outcome(ranged, 0, -4.01), Err(Error::ValueOutOfRange)));
-    assert!(matches!(outcome(ranged, 0, f32::NAN), Err(Error::NonFinite)));
+    assert!(matches!(outcome(ranged, 0, 0.49), Err(Error::ValueOutOfRange { .. })));
+    assert!(matches!(outcome(ranged, 0, -4.01), Err(Error::ValueOutOfRange { .. })));
+    assert!(matches!(outcome(ranged, 0, f32::NAN), Err(Error::NonFinite { .. })));
     assert!(matches!(outcome(ranged, 1, -4.0), Ok(())));
     assert!(matches!(outcome(exact, 2, 1.0), Err(Error::BinOutOfRange { lowest: 2, count: 3, .. })));
-    assert!(matches!(outcome(exact.integer(), 0, 1.5), Err(Error::ValueOutOfRange)));
+    assert!(matches!(outcome(exact.integer(), 0, 1.5), Err(Error::ValueOutOfRange { .. })));
     let fixed = exact.method(Method::Fixed(Fixed::bits32().step(1e-7)));
     assert!(matches!(outcome(fixed, 1, 100.0), Err(Error::Overflow { position: 1, .. })));
 }
@@ -183,11 +188,71 @@ fn vectors_and_several_accumulators_in_one_shader() {
         let declarations = force.wgsl("force", 0, 2) + &hits.wgsl("hits", 0, 3) + INPUTS;
         let body = "
             force_add_vec3(indices[i], bitcast<vec3<f32>>(vec3(values[3u * i], values[3u * i + 1u], values[3u * i + 2u])));
-            hits_add_bits(indices[i], 0x7fffffffu);";
+            hits_add_i32(indices[i], 0x7fffffff);";
         let buffers = [&gpu.upload(&indices).unwrap(), &gpu.upload(&values).unwrap(), force.buffer(), hits.buffer()];
         run(gpu, &declarations, body, 6400, &buffers);
         assert_same_bits::<f32>(&read(gpu, &force, 270), &Problem::new(&indices, &values, 90).sums(), level);
         assert_same_bits::<i64>(&read(gpu, &hits, 90), &Problem::new(&indices, &[i32::MAX; 6400], 90).sums(), level);
+    }
+}
+
+#[test]
+fn a_shader_reads_vectors() {
+    let (indices, values) = ((0..120).collect::<Vec<u32>>(), Random(5).ordinary::<f32>(120));
+    let heat = DropIn::new(&CORE, 120, &DropInOptions::new()).unwrap();
+    add(&CORE, &heat, ADD, &indices, &values);
+    for width in [2, 3, 4] {
+        let found: Vec<f32> =
+            read_in_shader(&CORE, &heat, &format!("heat_total_vec{width}(i / {width}u)[i % {width}u]"), 128);
+        assert_same_bits(&found, &[&values[..], &[0.0; 8]].concat(), &format!("vec{width}"));
+    }
+    // The number of this row's first cell wraps around to 0.
+    assert_eq!(read_in_shader::<f32>(&CORE, &heat, "heat_total_vec4(0x40000000u).x", 64), [0.0; 64]);
+}
+
+#[test]
+fn integers_past_24_bits_stay_whole_in_a_shader() {
+    let add_integers = "if i < arrayLength(&indices) { heat_add_i32(indices[i], i32(values[i])); }";
+    for (level, gpu) in levels() {
+        let heat = DropIn::new(gpu, 2, &DropInOptions::new().integer()).unwrap();
+        add(gpu, &heat, add_integers, &[0, 0, 0, 1, 1], &[i32::MAX, 9, -10, i32::MIN + 3, -2]);
+        assert_eq!(
+            read_in_shader::<i32>(gpu, &heat, "heat_total_i32(i)", 64)[..3],
+            [i32::MAX - 1, i32::MIN + 1, 0],
+            "{level}"
+        );
+        heat.status().unwrap().check(OutOfRange::Error).unwrap();
+        add(gpu, &heat, add_integers, &[1], &[-2]);
+        read_in_shader::<i32>(gpu, &heat, "heat_total_i32(i)", 64);
+        assert!(matches!(heat.status().unwrap().check(OutOfRange::Error), Err(Error::Overflow { position: 1, .. })));
+    }
+}
+
+#[test]
+fn a_portable_accumulator_suits_wgsl_written_out_in_advance() {
+    let (indices, values) = Random(6).cancelling::<f32>(640, 50, 1);
+    let options = DropInOptions::new().portable(true);
+    for (level, gpu) in levels() {
+        let heat = DropIn::new(gpu, 50, &options).unwrap();
+        let buffers = [&gpu.upload(&indices).unwrap(), &gpu.upload(&values).unwrap(), heat.buffer()];
+        run(gpu, &(options.wgsl("heat", 0, 2).unwrap() + INPUTS), ADD_BITS, 640, &buffers);
+        assert_same_bits::<f32>(&read(gpu, &heat, 50), &Problem::new(&indices, &values, 50).sums(), level);
+    }
+}
+
+#[test]
+fn the_wgsl_takes_only_documented_names_from_the_user() {
+    let list = CellList::new(&CORE, &Grid::new(&Domain::periodic(&[1.0, 1.0]), &[4, 4]).unwrap(), 1).unwrap();
+    let (drop_in, cells) = (include_str!("../../docs/drop-in.md"), include_str!("../../docs/cells.md"));
+    for (text, name, page) in [
+        (DropInOptions::new().integer().wgsl("accrue", 0, 0).unwrap(), "accrue_", drop_in),
+        (Append::new(&CORE).unwrap().wgsl("hits", 0, 0), "hits_", drop_in),
+        (list.wgsl("near", 0, 0), "near_", cells),
+    ] {
+        for word in text.split(|letter: char| letter != '_' && !letter.is_alphanumeric()) {
+            let is_taken = word.strip_prefix(name).is_some_and(|rest| !rest.starts_with("internal_"));
+            assert!(!is_taken || page.contains(word), "{word} is not documented");
+        }
     }
 }
 

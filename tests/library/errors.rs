@@ -69,10 +69,13 @@ fn unsuitable_buffers() {
         record(indices, Span::of::<f32>(&uniform, 3), sums),
         Err(Error::BufferUsage { what: "values", .. })
     ));
-    assert!(matches!(record(indices.at(56), values, sums), Err(Error::BufferSpan { what: "index", .. })));
-    assert!(matches!(record(indices, values.at(u64::MAX - 3), sums), Err(Error::BufferSpan { what: "values", .. })));
-    assert!(matches!(record(indices, values, sums.at(2)), Err(Error::BufferSpan { what: "output", .. })));
-    assert!(matches!(record(indices, values, values.at(32)), Err(Error::BufferSpan { what: "output", .. })));
+    assert!(matches!(record(indices.at_byte(56), values, sums), Err(Error::BufferSpan { what: "index", .. })));
+    assert!(matches!(
+        record(indices, values.at_byte(u64::MAX - 3), sums),
+        Err(Error::BufferSpan { what: "values", .. })
+    ));
+    assert!(matches!(record(indices, values, sums.at_byte(2)), Err(Error::BufferSpan { what: "output", .. })));
+    assert!(matches!(record(indices, values, values.at_byte(32)), Err(Error::BufferSpan { what: "output", .. })));
     assert!(matches!(record(indices, Span::of::<accrue::half::f16>(&odd, 3), sums), Err(Error::BufferSpan { .. })));
     assert!(matches!(record(indices, Span::of::<f32>(&input, 4), sums), Err(Error::LengthMismatch { .. })));
     assert!(matches!(record(values, values, sums), Err(Error::Invalid(_))));

@@ -1,8 +1,11 @@
 //! Streaming, saving and merging.
 
 use accrue::half::f16;
-use accrue::{Engine, Error, Fixed, Method, Op, Options, OutOfRange, Route, State, Value};
+use accrue::{
+    BufferAccumulator, Dtype, Engine, Error, Fixed, Method, Op, Options, OutOfRange, Route, Span, State, Value,
+};
 
+use crate::buffers::submit;
 use crate::support::assert_same_bits;
 use crate::support::data::Random;
 use crate::support::devices::{CORE, FULL, TINY, engines};
@@ -95,21 +98,45 @@ fn a_failed_read_leaves_no_trace() {
         let mut total = engine.accumulator::<f32>(1, &options).unwrap();
         total.add(&[0], &[2.0]).unwrap();
         let before = total.state().unwrap().to_bytes();
-        assert!(matches!(total.read_onto(&[f32::NAN]), Err(Error::NonFinite)), "{level}");
+        assert!(matches!(total.read_onto(&[f32::NAN]), Err(Error::NonFinite { .. })), "{level}");
         assert_eq!(total.state().unwrap().to_bytes(), before, "{level}");
         assert_eq!(total.read::<f32>().unwrap().values, [2.0], "{level}");
     }
 }
 
 #[test]
-fn a_fault_travels_with_the_state() {
+fn a_value_that_fixed_point_cannot_hold_spoils_only_its_batch() {
+    let options =
+        Options::new().method(Method::Fixed(Fixed::bits32().step(1.0))).width(2).out_of_range(OutOfRange::Drop);
+    for (level, engine) in engines() {
+        let mut total = engine.accumulator::<f64>(1, &options).unwrap();
+        total.add(&[0, 7], &[1.0, -2_147_483_647.4, f64::NAN, 1e300]).unwrap();
+        assert!(matches!(total.add(&[0], &[8.0, -f64::INFINITY]), Err(Error::NonFinite { .. })), "{level}");
+        assert!(matches!(total.add(&[0], &[8.0, -2_147_483_647.5]), Err(Error::ValueOutOfRange { .. })), "{level}");
+        assert_eq!(total.read::<f64>().unwrap().values, [1.0, -2_147_483_647.0], "{level}");
+    }
+}
+
+/// On buffers nothing can be refused in advance.
+fn state_of_buffers(index: u32, value: f32, options: &Options) -> State {
+    let mut total = BufferAccumulator::new(&CORE, Dtype::F32, 1, options).unwrap();
+    let (index, value) = (CORE.upload(&[index]).unwrap(), CORE.upload(&[value]).unwrap());
+    submit(&CORE, |encoder| total.record_add(encoder, Span::of::<u32>(&index, 1), Span::of::<f32>(&value, 1)).unwrap());
+    State::from_bytes(&total.state().unwrap().to_bytes()).unwrap()
+}
+
+#[test]
+fn faults_and_dropped_rows_travel_with_the_state() {
     let options = Options::new().method(Method::Fixed(Fixed::bits32().step(1.0)));
-    let mut total = Engine::from(CORE.clone()).accumulator::<f32>(1, &options).unwrap();
-    total.add(&[0], &[f32::NAN]).unwrap();
-    let state = State::from_bytes(&total.state().unwrap().to_bytes()).unwrap();
-    let mut merged = Engine::cpu().accumulator::<f32>(1, &state.options()).unwrap();
-    merged.merge(&state).unwrap();
-    assert!(matches!(merged.read::<f32>(), Err(Error::NonFinite)));
+    let mut strict = Engine::cpu().accumulator::<f32>(1, &options).unwrap();
+    assert!(matches!(strict.merge(&state_of_buffers(0, f32::NAN, &options)), Err(Error::NonFinite { .. })));
+    let short = state_of_buffers(1, 5.0, &options);
+    assert!(matches!(strict.merge(&short), Err(Error::IndexOutOfRange { count: 1, .. })));
+    assert_eq!(strict.state().unwrap().rows(), 0);
+
+    let mut lenient = Engine::cpu().accumulator::<f32>(1, &short.options()).unwrap();
+    lenient.merge(&short).unwrap();
+    assert_eq!(lenient.read::<f32>().unwrap().status.dropped(), 1);
 }
 
 fn small_state<T: Value>(value: T, bins: usize, options: Options) -> State {
@@ -121,12 +148,13 @@ fn small_state<T: Value>(value: T, bins: usize, options: Options) -> State {
 /// Written out by hand from docs/state-format.md: every later release must read it.
 #[test]
 fn format_version_1() {
-    let header = [1, 2, 0, 0, 0, 0, 0, 3, 1, 1, 0, 0, 0];
+    let header = [1, 2, 0, 0, 0, 0, 0, 3, 1, 1, 0, 0, 0, 2, 0xc3, 0xa9];
     // -1 is -2^149 of the smallest subnormal: -2^21 in limb 4, which zigzags to 2^22 - 1.
     let planes = [0, 0, 0, 0, 1, 1, 0xff, 0xff, 0xff, 0x01, 0, 0, 0, 0, 0, 0, 0, 0];
     let mut file = [&b"\x89accrue\n"[..], &header, &planes].concat();
     file.extend(crc32fast::hash(&file).to_le_bytes());
-    assert_eq!(small_state(-1.0_f32, 3, Options::new()).to_bytes(), file);
+    assert_eq!(small_state(-1.0_f32, 3, Options::new()).with_label("é").to_bytes(), file);
+    assert_eq!(State::from_bytes(&file).unwrap().label(), "é");
 
     let mut total = Engine::cpu().accumulator::<f32>(3, &Options::new()).unwrap();
     total.merge(&State::from_bytes(&file).unwrap()).unwrap();
@@ -142,6 +170,12 @@ fn cut_or_damaged_files_are_refused() {
         damaged[at] ^= 0x10;
         assert!(matches!(State::from_bytes(&damaged), Err(Error::DamagedState(_))), "damaged at {at}");
     }
+    // The last word is the flag of +∞, zigzagged to 2; a 1 would be -1.
+    let mut flagged = small_state(f32::INFINITY, 3, Options::new()).to_bytes();
+    flagged.truncate(flagged.len() - 6);
+    flagged.extend([1, 0]);
+    flagged.extend(crc32fast::hash(&flagged).to_le_bytes());
+    assert!(State::from_bytes(&flagged).unwrap_err().to_string().contains("flags"));
     let mut future = file[..file.len() - 4].to_vec();
     future[8] = 2;
     future.extend(crc32fast::hash(&future).to_le_bytes());

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 
 use crate::output::OutputFile;
-use crate::{device, npy, terminal};
+use crate::{device, flags, npy, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,7 +29,7 @@ pub struct Args {
     shape: Vec<usize>,
 
     /// The outer edges of each axis [default: the span of the points]
-    #[arg(long, value_delimiter = ',', allow_hyphen_values = true, value_parser = parse_range, value_name = "LO:HI,LO:HI")]
+    #[arg(long, value_delimiter = ',', allow_hyphen_values = true, value_parser = flags::interval::<f64>, value_name = "LO:HI,LO:HI")]
     range: Vec<[f64; 2]>,
 
     /// How a point's weight is spread over the bins
@@ -68,11 +68,6 @@ enum ScaleName {
     Log,
     #[value(alias = "equalized")]
     Equalised,
-}
-
-fn parse_range(text: &str) -> Result<[f64; 2], &'static str> {
-    let ends = text.split_once(':').and_then(|(low, high)| Some([low.trim().parse().ok()?, high.trim().parse().ok()?]));
-    ends.ok_or("write two numbers with a colon between them, as in --range=-1:1,0:5")
 }
 
 fn has_extension(path: impl AsRef<Path>, extension: &str) -> bool {

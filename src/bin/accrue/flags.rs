@@ -1,5 +1,7 @@
 //! Flags that several subcommands share.
 
+use std::str::FromStr;
+
 use accrue::{Fixed, Method, OutOfRange};
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
@@ -81,4 +83,10 @@ impl BinFlags {
             Strays::Drop => OutOfRange::Drop,
         }
     }
+}
+
+/// Parses `LO:HI`.
+pub fn interval<T: FromStr>(text: &str) -> Result<[T; 2], &'static str> {
+    let ends = text.split_once(':').and_then(|(low, high)| Some([low.trim().parse().ok()?, high.trim().parse().ok()?]));
+    ends.ok_or("write two numbers with a colon between them, as in 0.5:20")
 }

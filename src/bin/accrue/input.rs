@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use accrue::{OutOfRange, Value};
+use accrue::{Options, OutOfRange, Value};
 use anyhow::{Result, bail, ensure};
 use bytemuck::{Pod, pod_read_unaligned};
 
@@ -12,9 +12,6 @@ use crate::terminal;
 
 /// Numbers read at a time by a pass that only looks.
 const SCAN_NUMBERS: usize = 1 << 18;
-
-/// The library's limit on the numbers in a result.
-const MOST_CELLS: usize = 1 << 31;
 
 /// Evaluates `$body` with `$T` as the Rust type of a [`accrue::Dtype`].
 macro_rules! with_type {
@@ -112,7 +109,7 @@ impl Indices {
     /// Reads all the indices before the real work starts, reports those out of range, and returns
     /// the number of bins: `stated`, or the largest index plus one.
     pub fn survey(&self, stated: Option<usize>, width: usize, out_of_range: OutOfRange) -> Result<usize> {
-        let (file, most_bins) = (&self.0, MOST_CELLS / width);
+        let (file, most_bins) = (&self.0, Options::new().width(width).most_bins());
         if let Some(bins) = stated {
             ensure!(bins <= most_bins, "{bins} bins are above the limit of {most_bins} at this width; split the job");
         }

@@ -17,6 +17,7 @@ mod results;
 mod scatter;
 mod state_file;
 mod terminal;
+mod way;
 mod wgsl;
 
 use std::process::ExitCode;

@@ -40,7 +40,8 @@ pub fn run(args: &Args) -> Result<()> {
     let status = with_type!(state.dtype(), T => {
         let mut totals = Engine::cpu().accumulator::<T>(bins, &options)?;
         totals.merge(&state)?;
-        results.write(&totals, || Ok(state))?
+        drop(state);
+        results.write(&mut totals)?
     });
     if status.dropped() > 0 {
         terminal::note(format_args!("the parts dropped {} of {rows} rows as out of range", status.dropped()));

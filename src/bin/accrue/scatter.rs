@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use accrue::half::f16;
-use accrue::{Dtype, Engine, Error, Fixed, Method, Op, Options, Outcome, Value};
+use accrue::{Dtype, Engine, Error, Fixed, Method, Op, Options, Outcome, State, Value};
 use anyhow::{Result, anyhow, ensure};
 
 use crate::flags::{BinFlags, MethodFlags};
@@ -12,13 +12,11 @@ use crate::input::{self, Indices, with_type};
 use crate::npy::Reader;
 use crate::results::{ResultFlags, Results, Totals};
 use crate::state_file::Form;
+use crate::way::Way;
 use crate::{device, terminal};
 
 /// Bytes of input held at a time while streaming.
 const BATCH_BYTES: usize = 16 << 20;
-
-/// A GPU accumulator past this size is not worth making for an input that is smaller still.
-const LARGE_ACCUMULATOR_BYTES: u64 = 1 << 30;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum OpName {
@@ -92,15 +90,17 @@ pub fn run(args: &Args, adapter: Option<&str>) -> Result<()> {
 
     let row_bytes = 4 + values.as_ref().map_or(0, |_| width * dtype.size());
     let mut job = Job { engine, indices, values, bins, options, row_bytes };
-    let accumulator_bytes = (bins * width) as u64 * cell_bytes(dtype, op, method);
-    let is_sparse = (job.indices.rows() as u64).saturating_mul(row_bytes as u64) < accumulator_bytes;
-    let saves_state = args.result.save_state.is_some();
-    let is_reproducible = !matches!(method, Method::Float | Method::Cas);
-    if is_sparse && saves_state && is_reproducible && accumulator_bytes > LARGE_ACCUMULATOR_BYTES {
+    let way = Way::choose(
+        (job.indices.rows() as u64).saturating_mul(row_bytes as u64),
+        options.accumulator_bytes(dtype, bins)?,
+        args.result.save_state.is_some(),
+        method,
+    );
+    if way == Way::StreamedOnTwin {
         log::info!("summing on the CPU twin, whose accumulator takes memory only for the range of the data");
         job.engine = Engine::cpu();
     }
-    with_type!(dtype, T => if is_sparse && !saves_state { job.at_once::<T>(&results) } else { job.streamed::<T>(&results) })
+    with_type!(dtype, T => if way == Way::AtOnce { job.at_once::<T>(&results) } else { job.streamed::<T>(&results) })
         .map_err(|error| job.explain(error))?;
     results.report_step(job.indices.rows() as u64);
     Ok(())
@@ -114,17 +114,6 @@ fn with_step_for(fixed: Fixed, indices: &Indices, values: &Reader, bins: usize) 
         _ => f32::MIN_POSITIVE.into(),
     };
     Ok(fixed.bounds(input::largest_magnitude(indices, values, bins)?.max(least_normal), values.rows() as u64))
-}
-
-/// Roughly what an accumulator takes for each number of the result. It only chooses the route.
-fn cell_bytes(values: Dtype, op: Op, method: Method) -> u64 {
-    match (op, method, values) {
-        (Op::Min | Op::Max, ..) => values.size() as u64,
-        (_, Method::Exact, Dtype::F64) => 276,
-        (_, Method::Exact, Dtype::F32 | Dtype::Bf16) => 48,
-        (_, Method::Float | Method::Cas, Dtype::F32) => 4,
-        _ => 16,
-    }
 }
 
 struct Job {
@@ -144,12 +133,16 @@ struct Batch<'a, T> {
 }
 
 impl<T: Value> Totals for Batch<'_, T> {
-    fn round<R: Value>(&self, initial: Option<&[R]>) -> accrue::Result<Outcome<R>> {
+    fn round<R: Value>(&mut self, initial: Option<&[R]>) -> accrue::Result<Outcome<R>> {
         let Job { engine, bins, options, .. } = self.job;
         match initial {
             Some(initial) => engine.scatter_onto(&self.indices, &self.values, initial, options),
             None => engine.scatter(&self.indices, &self.values, *bins, options),
         }
+    }
+
+    fn unrounded(&self) -> accrue::Result<State> {
+        unreachable!("a run that saves its state is streamed")
     }
 }
 
@@ -162,8 +155,7 @@ impl Job {
     /// Memory follows the input, however many bins there are.
     fn at_once<T: Value>(&self, results: &Results) -> Result<()> {
         let _spinner = terminal::spinner("scattering");
-        let batch = self.read::<T>(0..self.indices.rows())?;
-        results.write(&batch, || unreachable!("a run that saves its state is streamed")).map(drop)
+        results.write(&mut self.read::<T>(0..self.indices.rows())?).map(drop)
     }
 
     /// Memory follows the bins, however long the input is.
@@ -177,7 +169,7 @@ impl Job {
             bar.inc(batch.indices.len() as u64);
         }
         drop(bar);
-        results.write(&totals, || totals.state()).map(drop)
+        results.write(&mut totals).map(drop)
     }
 
     /// Puts the library's errors in terms of files and flags. The GPU notes that a value was
@@ -189,11 +181,11 @@ impl Job {
             Some(format!("{values}: the value {value:e} at position {position}"))
         };
         let explained = match error.downcast_ref() {
-            Some(Error::NonFinite) => {
+            Some(Error::NonFinite { .. }) => {
                 let found = find(&|value| !value.is_finite()).unwrap_or("an initial value".into());
                 Some(anyhow!("{found} is not finite, which fixed point cannot hold; remove it, or use --method exact"))
             }
-            Some(Error::ValueOutOfRange) => self.largest_value().and_then(|largest| find(&|value| value.abs() == largest)).map(|found| {
+            Some(Error::ValueOutOfRange { .. }) => self.largest_value().and_then(|largest| find(&|value| value.abs() == largest)).map(|found| {
                 anyhow!("overflow: {found} does not fit fixed point; use a larger --step, --fixed-bits 64, or --method exact")
             }),
             Some(Error::OutOfMemory) if self.engine.gpu().is_some() => {

@@ -1,9 +1,8 @@
-//! Saved states. A file is the library's format, after one line of text if that format cannot tell
-//! the type or the shape of the values.
+//! Saved states. Where the library cannot tell the type or the shape of the values, the label does.
 
 use std::fmt;
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::Path;
 
 use accrue::State;
@@ -33,17 +32,21 @@ impl Form {
         Self { element: state.dtype().into(), row_shape }
     }
 
-    fn to_line(&self) -> String {
+    fn to_label(&self) -> String {
         let lengths: String = self.row_shape.iter().map(|length| format!(" {length}")).collect();
-        let text = format!("{FORM_WORD} {}{lengths}", self.element);
-        format!("{text} {:08x}\n", crc32fast::hash(text.as_bytes()))
+        format!("{FORM_WORD} {}{lengths}", self.element)
     }
 
-    fn from_line(line: &[u8]) -> Option<Self> {
-        let words: Vec<_> = str::from_utf8(line).ok()?.split(' ').collect();
-        let [_, element, lengths @ .., _checksum] = &words[..] else { return None };
-        let row_shape = lengths.iter().map(|length| length.parse().ok()).collect::<Option<_>>()?;
-        Some(Self { element: element.parse().ok()?, row_shape }).filter(|form| form.to_line().as_bytes() == line)
+    /// Other programs' labels say nothing about the form.
+    fn of(state: &State) -> Option<Self> {
+        let mut words = state.label().split(' ');
+        if words.next() != Some(FORM_WORD) {
+            return Some(Self::implied_by(state));
+        }
+        let element: Element = words.next()?.parse().ok()?;
+        let row_shape: Vec<usize> = words.map(|length| length.parse().ok()).collect::<Option<_>>()?;
+        let width = row_shape.iter().try_fold(1_usize, |width, &length| width.checked_mul(length))?;
+        (element.dtype() == state.dtype() && width == state.width()).then_some(Self { element, row_shape })
     }
 }
 
@@ -53,11 +56,9 @@ impl fmt::Display for Form {
     }
 }
 
-pub fn write(out: &mut dyn Write, form: &Form, state: &State) -> Result<()> {
-    if *form != Form::implied_by(state) {
-        out.write_all(form.to_line().as_bytes())?;
-    }
-    Ok(out.write_all(&state.to_bytes())?)
+pub fn to_bytes(form: &Form, state: State) -> Vec<u8> {
+    let label = if *form == Form::implied_by(&state) { String::new() } else { form.to_label() };
+    state.with_label(label).to_bytes()
 }
 
 pub fn read(path: &Path) -> Result<(Form, State)> {
@@ -66,15 +67,8 @@ pub fn read(path: &Path) -> Result<(Form, State)> {
         Read::by_ref(&mut file).take(6).read_to_end(&mut bytes)?;
         ensure!(bytes != b"\x93NUMPY", "it is a .npy file, not a state; make one with `accrue scatter --save-state`");
         file.read_to_end(&mut bytes)?;
-        if !bytes.starts_with(FORM_WORD.as_bytes()) {
-            let state = State::from_bytes(&bytes)?;
-            return Ok((Form::implied_by(&state), state));
-        }
-        let damaged = "not a usable saved state: its first line is cut short or damaged; copy or save it again";
-        let (line, rest) = bytes.split_at(bytes.iter().position(|&byte| byte == b'\n').context(damaged)? + 1);
-        let (form, state) = (Form::from_line(line).context(damaged)?, State::from_bytes(rest)?);
-        ensure!(form.element.dtype() == state.dtype() && form.width() == state.width(), damaged);
-        Ok((form, state))
+        let state = State::from_bytes(&bytes)?;
+        Ok((Form::of(&state).context("its label contradicts its contents; save it again")?, state))
     };
     read().with_context(|| format!("cannot read {}", path.display()))
 }

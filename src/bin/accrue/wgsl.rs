@@ -3,7 +3,7 @@
 use accrue::{DropInOptions, Method};
 use anyhow::{Result, ensure};
 
-use crate::flags::MethodFlags;
+use crate::flags::{self, MethodFlags};
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -16,8 +16,8 @@ pub struct Args {
     integer: bool,
 
     /// Promise that each value is zero or has a magnitude in this range, which shrinks an exact sum
-    #[arg(long, num_args = 2, value_names = ["SMALLEST", "LARGEST"], allow_negative_numbers = true, action = clap::ArgAction::Set)]
-    range: Option<Vec<f32>>,
+    #[arg(long, value_name = "SMALLEST:LARGEST", allow_hyphen_values = true, value_parser = flags::interval::<f32>)]
+    range: Option<[f32; 2]>,
 
     /// What every identifier starts with: `heat` gives `heat_add`
     #[arg(long, default_value = "accrue", value_parser = identifier)]
@@ -32,8 +32,8 @@ pub struct Args {
     binding: u32,
 
     /// The bins that `add_in_workgroup` holds in workgroup memory [default: 64]
-    #[arg(long)]
-    slots: Option<u32>,
+    #[arg(long, value_name = "N")]
+    workgroup_slots: Option<u32>,
 }
 
 fn identifier(name: &str) -> Result<String, &'static str> {
@@ -49,16 +49,17 @@ pub fn run(args: &Args) -> Result<()> {
         "a shader cannot see its data in advance; give --method fixed a --step"
     );
     let mut options = if args.integer { DropInOptions::new().integer() } else { DropInOptions::new().method(method) };
-    if let Some(&[smallest, largest]) = args.range.as_deref() {
+    if let Some([smallest, largest]) = args.range {
         ensure!(method == Method::Exact, "only the exact method has a --range; leave it out");
         options = options.range(smallest, largest);
     }
-    if let Some(slots) = args.slots {
+    if let Some(slots) = args.workgroup_slots {
         options = options.workgroup_slots(slots);
     }
     let (bytes, source) = (options.bytes_per_bin()?, options.wgsl(&args.name, args.group, args.binding)?);
     terminal::print(format_args!(
-        "// Buffer size in bytes: 256 + {bytes} * bins (bins * width if you add vectors). All zeros is empty.\n\n{}",
+        "// Buffer size in bytes: 256 + {bytes} * bins (bins * width if you add vectors). All zeros is empty.\n\
+         // A DropIn in Rust has this layout only with DropInOptions::portable.\n\n{}",
         source.trim_end()
     ))
 }

@@ -100,7 +100,7 @@ fn compare<T: Value>(engine: &Engine, workload: &Workload<T>, source: &str) -> R
             Some(reason) => blank(reason.into()),
             None => measure().unwrap_or_else(|error| {
                 let cause = match error {
-                    accrue::Error::NonFinite => "cannot hold NaN or infinity".into(),
+                    accrue::Error::NonFinite { .. } => "cannot hold NaN or infinity".into(),
                     _ => {
                         failures.push(format!("{name} failed: {error}"));
                         format!("failed: {}", error.to_string().split([';', '\n']).next().unwrap_or_default())

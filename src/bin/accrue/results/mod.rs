@@ -95,12 +95,20 @@ impl Files {
 
 /// Totals that can be rounded to any type.
 pub trait Totals {
-    fn round<R: Value>(&self, initial: Option<&[R]>) -> accrue::Result<Outcome<R>>;
+    fn round<R: Value>(&mut self, initial: Option<&[R]>) -> accrue::Result<Outcome<R>>;
+    fn unrounded(&self) -> accrue::Result<State>;
 }
 
 impl<T: Value> Totals for Accumulator<T> {
-    fn round<R: Value>(&self, initial: Option<&[R]>) -> accrue::Result<Outcome<R>> {
-        initial.map_or_else(|| self.read(), |initial| self.read_onto(initial))
+    fn round<R: Value>(&mut self, initial: Option<&[R]>) -> accrue::Result<Outcome<R>> {
+        match initial {
+            Some(initial) => self.read_onto(initial),
+            None => self.read(),
+        }
+    }
+
+    fn unrounded(&self) -> accrue::Result<State> {
+        self.state()
     }
 }
 
@@ -115,13 +123,10 @@ pub struct Results {
 }
 
 impl Results {
-    /// Writes every file or none. `state` is called only if one is to be saved. The status is that
-    /// of the rounding, if there was one.
-    pub fn write(&self, totals: &impl Totals, state: impl FnOnce() -> accrue::Result<State>) -> Result<Status> {
+    /// Writes every file or none. The status is that of the rounding, if there was one.
+    pub fn write(&self, totals: &mut impl Totals) -> Result<Status> {
         let (mut staged, mut status) = (Vec::new(), Status::default());
-        let wants_arrays = self.files.output.is_some() || self.files.positions.is_some();
-        // Rounding is also what finds a value that fixed point could not hold.
-        if wants_arrays || self.step.is_some() {
+        if self.files.output.is_some() || self.files.positions.is_some() {
             with_type!(self.format.computed, R => {
                 let initial = self.initial.as_ref().map(|words| &bytemuck::cast_slice(words)[..self.format.cells()]);
                 match totals.round::<R>(initial) {
@@ -129,16 +134,14 @@ impl Results {
                         staged = self.stage_arrays(bytemuck::cast_slice_mut(&mut outcome.values), &outcome.positions)?;
                         status = outcome.status;
                     }
-                    // The other parts may bring the total back into range.
-                    Err(Error::Overflow { .. }) if !wants_arrays => {}
                     Err(Error::Overflow { position, .. }) => return Err(self.format.overflow(position as usize)),
                     Err(error) => return Err(error.into()),
                 }
             });
         }
         if let Some(file) = &self.files.state {
-            let state = state()?;
-            staged.push(file.stage(|out| state_file::write(out, &self.form, &state))?);
+            let bytes = state_file::to_bytes(&self.form, totals.unrounded()?);
+            staged.push(file.stage(|out| Ok(out.write_all(&bytes)?))?);
         }
         staged.into_iter().try_for_each(Staged::commit)?;
         if self.initial.is_some() && self.files.state.is_some() {

@@ -116,7 +116,7 @@ impl Work for Adder {
         match &self.drop_in {
             Some(drop_in) => {
                 drop_in.record_clear(encoder);
-                drop_in.clear_status(encoder);
+                drop_in.record_clear_status(encoder);
             }
             None => encoder.clear_buffer(&self.sums, 0, None),
         }

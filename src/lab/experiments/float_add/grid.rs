@@ -73,7 +73,7 @@ async fn estimate(rig: &Rig, name: &str, kernel: Kernel, side: u32) -> Result<Me
 
     let mut weight = 0.0;
     for first in (0..bins).step_by(READ_BINS as usize) {
-        let part = Span::of::<f32>(&grid, READ_BINS.min(bins) as usize).at(4 * u64::from(first));
+        let part = Span::of::<f32>(&grid, READ_BINS.min(bins) as usize).at_byte(4 * u64::from(first));
         weight += rig.gpu.download_async::<f32>(part).await?.into_iter().map(f64::from).sum::<f64>();
     }
     measurement.observe(WEIGHT_ERROR, (weight / f64::from(points) - 1.0).abs());

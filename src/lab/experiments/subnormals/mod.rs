@@ -93,7 +93,7 @@ async fn measure(rig: &Rig, name: &str, add: &[File], options: Option<DropInOpti
             encoder.copy_buffer_to_buffer(&terms, 8 * u64::from(pair), &sum, 0, 4);
             if let Some(drop_in) = &drop_in {
                 drop_in.record_clear(encoder);
-                drop_in.clear_status(encoder);
+                drop_in.record_clear_status(encoder);
             }
             kernel.record(encoder, 1)?;
             drop_in

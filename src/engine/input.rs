@@ -1,9 +1,10 @@
-//! Checks indices of any integer type on the host, and narrows them for the GPU.
+//! Checks a batch on the host: narrows indices of any integer type for the GPU, and sizes up values.
 
 use std::borrow::Cow;
 
+use crate::cpu::Number;
 use crate::error::check_length;
-use crate::{Index, Op, Options, Result, Status};
+use crate::{Dtype, Index, Op, Options, Result, Status};
 
 /// The indices as words, of which those out of range are still out of range, and a status that
 /// counts those.
@@ -30,4 +31,12 @@ pub fn narrow<'a, I: Index>(
     let dropped = words.iter().filter(|index| stray(index)).count() as u64;
     let first_dropped = if dropped == 0 { None } else { words.iter().position(stray).map(|at| at as u64) };
     Ok((words, Status { dropped, first_dropped, ..Status::default() }))
+}
+
+/// Of the floats that land in a bin, the one of the largest magnitude, with NaN and infinities above
+/// all others; zero if there is none.
+pub fn largest_magnitude(indices: &[u32], dtype: Dtype, values: &[u8], bins: usize) -> Number {
+    let rows = values.chunks((values.len() / indices.len().max(1)).max(1)).zip(indices);
+    let kept = rows.filter(|(_, bin)| (**bin as usize) < bins).flat_map(|(row, _)| dtype.each(row));
+    Number::decode(kept.map(|bits| bits & u64::MAX >> (65 - dtype.bits())).max().unwrap_or(0), dtype)
 }
