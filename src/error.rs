@@ -197,6 +197,20 @@ pub(crate) fn check_length(what: &'static str, found: u64, expected: u64) -> Res
     Ok(())
 }
 
+/// How many points `len` numbers hold, if they start `stride` numbers apart.
+pub(crate) fn count_points(len: u64, dimensions: u64, stride: u64) -> Result<u64> {
+    check_limit("the stride", stride, 1 << 20)?;
+    if stride < dimensions {
+        return invalid(format!("a stride of {stride} is too short for {dimensions} coordinates; raise it"));
+    }
+    if (1..dimensions).contains(&(len % stride)) {
+        return invalid(format!(
+            "{len} numbers end in the middle of a point of {dimensions} coordinates; check the length and the dimensions"
+        ));
+    }
+    Ok(len.div_ceil(stride))
+}
+
 /// Zeroed memory, or an error where `vec!` would abort.
 pub(crate) fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory)

@@ -20,6 +20,15 @@ fn accrue_locate_f32(x: f32, axis: accrue_Axis) -> u32 {
     return accrue_locate(accrue_decode_float(vec2(bitcast<u32>(x), 0u), accrue_Type(32u, 23u, true)), axis);
 }
 
+// The cell that the list puts a particle at `position` in.
+fn accrue_cell(position: accrue_Point) -> u32 {
+    var cell = accrue_locate_f32(position.x, accrue_X) * accrue_SHAPE.y + accrue_locate_f32(position.y, accrue_Y);
+    if accrue_DIMENSIONS == 3u {
+        cell = cell * accrue_SHAPE.z + accrue_locate_f32(position[accrue_DIMENSIONS - 1u], accrue_Z);
+    }
+    return cell;
+}
+
 fn accrue_block_start(x: f32, axis: accrue_Axis) -> u32 {
     if axis.cells <= 3u {
         return 0u;

@@ -121,7 +121,7 @@ fn narrow(before: Share, point: u32, axis: u32, taps: u32, period: u32, colour: 
     let ruler = params.rulers[axis];
     let stencil = params.stencils[axis];
     let colouring = params.colourings[axis];
-    let bits = words_of(vec2(coordinates[params.coordinate_skip + point * DIMENSIONS + axis]), COORDINATE);
+    let bits = words_of(vec2(coordinates[params.coordinate_skip + point * STRIDE + axis]), COORDINATE);
     let number = accrue_decode_float(bits, COORDINATE);
     let inside = is_inside(ruler, key_of(bits));
     var ticks = ticks_inside(ruler, number);

@@ -1,6 +1,6 @@
 //! The box that particles are in.
 
-use crate::error::{check_length, check_limit, invalid};
+use crate::error::{check_length, check_limit, count_points, invalid};
 use crate::{Dtype, Result};
 
 /// The most particles in a list.
@@ -59,20 +59,10 @@ impl Domain {
 
     /// How many particles `len` numbers hold, if their positions start `stride` numbers apart.
     pub(super) fn particles(&self, dtype: Dtype, len: u64, stride: u64) -> Result<u32> {
-        let dimensions = self.dimensions() as u64;
         if !matches!(dtype, Dtype::F32 | Dtype::F64) {
             return invalid(format!("positions cannot be {dtype}; convert them to f32 or f64"));
         }
-        if stride < dimensions {
-            return invalid(format!("a stride of {stride} is too short for {dimensions} coordinates; raise it"));
-        }
-        if (1..dimensions).contains(&(len % stride)) {
-            return invalid(format!(
-                "{len} numbers end in the middle of a position of {dimensions} coordinates; check the length and \
-                 the box's dimensions"
-            ));
-        }
-        check_particles(len.div_ceil(stride))
+        check_particles(count_points(len, self.dimensions() as u64, stride)?)
     }
 }
 

@@ -76,6 +76,16 @@ impl Grid {
         self.shape.iter().product()
     }
 
+    /// The cell that a list puts a particle at `position` in.
+    pub fn cell_of<T: Copy + Into<f64>>(&self, position: &[T]) -> Result<usize> {
+        check_length("the position", position.len() as u64, self.shape.len() as u64)?;
+        let position = position.iter().map(|&x| x.into());
+        if !position.clone().all(f64::is_finite) {
+            return invalid("a position that is NaN or infinite is in no cell; give a finite one");
+        }
+        Ok(self.locate(position) as usize)
+    }
+
     /// The cell of a finite position.
     pub(super) fn locate(&self, position: impl Iterator<Item = f64>) -> u32 {
         position.zip(&self.axes).fold(0, |cell, (x, axis)| cell * axis.cells + axis.locate(x))
@@ -98,6 +108,6 @@ impl Grid {
             source.constant(name, format_args!("accrue_Point({})", numbers.join(", ")));
         }
         source.include(wgsl!["number/wide", "number/decode", "cells/locate", "cells/neighbors"]);
-        named(&source, name, &["Point", "Walk", "around", "next", "separation", "offsets", "ids"])
+        named(&source, name, &["Point", "Walk", "cell", "around", "next", "separation", "offsets", "ids"])
     }
 }

@@ -10,7 +10,9 @@
 //! let domain = Domain::periodic(&[10.0, 10.0]);
 //! let positions = [9.5_f32, 1.0, 0.25, 1.0, -3.0, 2.0];
 //!
-//! let cells = engine.cell_list(&positions, &Grid::new(&domain, &[2, 1])?)?;
+//! let grid = Grid::new(&domain, &[2, 1])?;
+//! let cells = engine.cell_list(&positions, &grid)?;
+//! assert_eq!(grid.cell_of(&[-3.0, 2.0])?, 1);
 //! assert_eq!((cells.offsets, cells.ids), (vec![0, 1, 3], vec![1, 0, 2]));
 //! assert_eq!(engine.neighbors(&positions, &domain, 1.0)?, [[0, 1]]);
 //! # Ok::<(), accrue::Error>(())

@@ -132,7 +132,7 @@ impl Sorter {
             let numbers = u64::from(first) * stride..u64::from(first + rows - 1) * stride + dimensions;
             let (chunk, skip) = window(alignment, positions.offset, positions.dtype, numbers);
             let chunk = part_of(positions.buffer, chunk);
-            let [skip, stride] = [skip.into(), stride].map(|numbers| numbers.wrapping_mul(bytes / 4) as u32);
+            let [skip, stride] = [skip.into(), stride].map(|numbers| (numbers * bytes / 4) as u32);
             Stage {
                 label: "cell keys",
                 source: source.clone(),

@@ -43,6 +43,7 @@ const PARAMS_BYTES: u32 = 512;
 pub struct Density {
     gpu: Gpu,
     grid: Grid,
+    stride: usize,
     scatter: Scatter,
     left_out: wgpu::Buffer,
     latest: Mutex<Option<Prepared>>,
@@ -77,10 +78,18 @@ impl Density {
         Ok(Self {
             gpu: gpu.clone(),
             grid: grid.clone(),
+            stride: grid.shape().len(),
             scatter: Scatter::new(gpu, &SCATTER)?,
             left_out: gpu.storage("accrue points left out", 8)?,
             latest: Mutex::default(),
         })
+    }
+
+    /// Reads points that start `stride` numbers apart instead of packed ones: 4 for a WGSL
+    /// `array<vec3<f32>>`, or the size of a struct that the position is a member of.
+    #[must_use]
+    pub fn stride(self, stride: usize) -> Self {
+        Self { stride, ..self }
     }
 
     /// Takes over the scratch buffers of `earlier` that are large enough.
@@ -135,7 +144,7 @@ impl Density {
         output: Span<'_>,
     ) -> Result<()> {
         let describe = |span: Span<'_>| (span.dtype, span.len);
-        let inputs = Inputs::new(self.grid.shape().len(), describe(coordinates), weights.map(describe))?;
+        let inputs = Inputs::new([self.grid.shape().len(), self.stride], describe(coordinates), weights.map(describe))?;
         let spans = [coordinates, weights.unwrap_or(coordinates), output];
         for (span, what) in spans.iter().zip(["coordinates", "weights", "output"]) {
             span.check(what, BufferUsages::STORAGE)?;

@@ -113,7 +113,7 @@ impl Lister<'_> {
     /// The most points in a dispatch, and the most shares in a pass of several classes.
     fn most_shares(&self) -> u64 {
         let inputs = &self.scheme.inputs;
-        let point_bytes = self.scheme.dimensions() as u64 * inputs.coordinates.bytes();
+        let point_bytes = inputs.stride * inputs.coordinates.bytes();
         (self.room / point_bytes.max(inputs.shares().bytes())).min(DISPATCH_SHARES)
     }
 
@@ -125,7 +125,7 @@ impl Lister<'_> {
         let colourings = scheme.colourings.map(|colouring| colouring.words());
         for points in parts(inputs.points, self.most_shares()) {
             let pairs = points.start..points.end * u64::from(classes);
-            let coordinates = points.start * dimensions..points.end * dimensions;
+            let coordinates = points.start * inputs.stride..(points.end - 1) * inputs.stride + dimensions;
             let (coordinates, coordinate_skip) = self.window(Role::Coordinates, inputs.coordinates, coordinates);
             let (weights, weight_skip) = match inputs.weights {
                 Some(dtype) => self.window(Role::Weights, dtype, points.clone()),
@@ -218,6 +218,7 @@ pub fn program(scheme: &Scheme, stage: Stage, features: wgpu::Features) -> Progr
         declare("COORDINATE", "CoordinateBits", scheme.inputs.coordinates);
         declare("WEIGHT", "WeightBits", scheme.inputs.shares());
         source.number("DIMENSIONS", scheme.dimensions() as u32);
+        source.number("STRIDE", scheme.inputs.stride as u32);
         source.constant("WEIGHTED", scheme.inputs.weights.is_some());
         source.constant("NEAREST", scheme.grid.kernel() == Kernel::Nearest);
         source.constant("GAUSSIAN", scheme.grid.kernel() == Kernel::Gaussian);

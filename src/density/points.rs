@@ -1,6 +1,6 @@
 //! The input of a density, and the count of what it leaves out.
 
-use crate::error::{check_length, check_limit, invalid};
+use crate::error::{check_length, check_limit, count_points, invalid};
 use crate::{Dtype, Result, Value};
 
 /// A slice of numbers with its type erased.
@@ -50,7 +50,7 @@ impl<'a> Points<'a> {
 
     pub(super) fn check(&self, dimensions: usize) -> Result<Inputs> {
         let describe = |numbers: Numbers<'_>| (numbers.dtype, numbers.len() as u64);
-        Inputs::new(dimensions, describe(self.coordinates), self.weights.map(describe))
+        Inputs::new([dimensions; 2], describe(self.coordinates), self.weights.map(describe))
     }
 
     pub(super) fn weight(&self, point: usize) -> f64 {
@@ -62,6 +62,8 @@ impl<'a> Points<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Inputs {
     pub points: u64,
+    /// Numbers from the start of one point to the next.
+    pub stride: u64,
     pub coordinates: Dtype,
     pub weights: Option<Dtype>,
 }
@@ -74,18 +76,20 @@ fn check_float(what: &str, dtype: Dtype) -> Result<()> {
 }
 
 impl Inputs {
-    pub fn new(dimensions: usize, (coordinates, len): (Dtype, u64), weights: Option<(Dtype, u64)>) -> Result<Self> {
+    pub fn new(
+        [dimensions, stride]: [usize; 2],
+        (coordinates, len): (Dtype, u64),
+        weights: Option<(Dtype, u64)>,
+    ) -> Result<Self> {
         check_float("coordinates", coordinates)?;
-        let points = len / dimensions as u64;
-        if points * dimensions as u64 != len {
-            return invalid(format!("{len} coordinates are no whole number of points in {dimensions} dimensions"));
-        }
+        let stride = stride as u64;
+        let points = count_points(len, dimensions as u64, stride)?;
         check_limit("the number of points", points, u32::MAX.into())?;
         if let Some((dtype, len)) = weights {
             check_float("weights", dtype)?;
             check_length("weights", len, points)?;
         }
-        Ok(Self { points, coordinates, weights: weights.map(|(dtype, _)| dtype) })
+        Ok(Self { points, stride, coordinates, weights: weights.map(|(dtype, _)| dtype) })
     }
 
     /// The type of the shares that a weight is split into.

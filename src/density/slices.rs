@@ -17,6 +17,13 @@ pub struct Estimate<R> {
     pub left_out: LeftOut,
 }
 
+impl<R> Estimate<R> {
+    /// Puts together what a [`Density`] gave on your own buffers, for example to draw it.
+    pub fn new(values: Vec<R>, grid: Grid, left_out: LeftOut) -> Self {
+        Self { values, grid, left_out }
+    }
+}
+
 async fn on_gpu<R: Value>(gpu: &Gpu, grid: &Grid, points: Points<'_>) -> Result<(Vec<R>, LeftOut)> {
     let result = gpu.storage("accrue density", grid.bins() as u64 * R::DTYPE.bytes())?;
     let upload =

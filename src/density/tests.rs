@@ -33,7 +33,7 @@ fn every_density_shader_translates() {
             let options = GridOptions::new(&[7, 8, 9][..dimensions]).range(&[[0.0, 1.0]; 3][..dimensions]);
             let options = options.kernel(kernel).periodic(periodic);
             let grid = if kernel == Kernel::Gaussian { options.bandwidth(&[0.2]) } else { options }.build().unwrap();
-            let inputs = Inputs { points: 1, coordinates: dtype, weights: weighted.then_some(dtype) };
+            let inputs = Inputs { points: 1, stride: 4, coordinates: dtype, weights: weighted.then_some(dtype) };
             let scheme = Scheme::new(&grid, inputs, dtype).unwrap();
             for stage in [Stage::Share, Stage::Weave, Stage::Blur] {
                 for features in [wgpu::Features::empty(), wgpu::Features::SHADER_INT64] {

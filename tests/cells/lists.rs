@@ -199,7 +199,7 @@ fn meaningless_requests_name_their_cause() {
         (Grid::new(&square(), &[1 << 20; 2]).err(), "number of cells"),
         (Grid::for_cutoff(&square(), -1.0, 1).err(), "cutoff"),
         (Engine::cpu().neighbors(&[0.0_f32; 4], &square(), f64::NAN).err(), "cutoff"),
-        (Engine::cpu().cell_list(&[0.0_f32; 3], &grid).err(), "middle of a position"),
+        (Engine::cpu().cell_list(&[0.0_f32; 3], &grid).err(), "middle of a point"),
         (Engine::cpu().cell_list(&[0_i32; 2], &grid).err(), "f32 or f64"),
         (build(&CORE, &list, Span::of::<f32>(&buffer, 4), 1).err(), "stride"),
         (build(&CORE, &list, Span::of::<f32>(&buffer, 6), 2).err(), "do not fit"),

@@ -1,6 +1,6 @@
 //! The caller's buffers, and jobs past a device's limits.
 
-use accrue::density::{Density, GridOptions, Kernel, Points};
+use accrue::density::{Density, Estimate, GridOptions, Kernel, Points};
 use accrue::{Engine, Gpu, Span};
 
 use crate::support::assert_same_bits;
@@ -41,6 +41,24 @@ fn small_bindings_change_no_bit() {
         let points = shortened(&uniform(&mut Random(8), count * grid.shape().len(), -0.1, 1.1));
         check_on_buffers(&TINY, &Density::new(&TINY, &grid).unwrap(), &options, &points, &Random(9).ordinary(count));
     }
+}
+
+#[test]
+fn points_may_be_members_of_a_struct() {
+    let options = unit_box(&[7, 6, 5], Kernel::Linear);
+    let (grid, points) = (options.build().unwrap(), shortened(&uniform(&mut Random(12), 3 * 9000, -0.1, 1.1)));
+    // The position lies between two other members, and the structs need several bindings.
+    let structs: Vec<f32> = points.chunks(3).flat_map(|point| [&[f32::NAN], point, &[9.0]].concat()).collect();
+    let (buffer, bins) = (TINY.upload(&structs).unwrap(), TINY.upload(&[0.0_f32; 210]).unwrap());
+    let (members, bins) = (Span::of::<f32>(&buffer, structs.len() - 1).at_byte(4), Span::of::<f32>(&bins, 210));
+    let mut encoder = TINY.device().create_command_encoder(&Default::default());
+    let density = Density::new(&TINY, &grid).unwrap().stride(2);
+    assert!(density.record(&mut encoder, members, None, bins).unwrap_err().to_string().contains("too short"));
+    let density = density.stride(5);
+    density.record(&mut encoder, members, None, bins).unwrap();
+    TINY.queue().submit([encoder.finish()]);
+    let found = Estimate::new(TINY.download::<f32>(bins).unwrap(), grid, density.left_out().unwrap());
+    assert_eq!(found, Engine::cpu().density(Points::new(&points), &options).unwrap());
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn faulty_grids_are_refused() {
 #[test]
 fn faulty_points_are_refused() {
     let run = |points| Engine::cpu().density::<f32>(points, &GridOptions::new(&[2, 2]));
-    assert_refused(run(Points::new(&[1.0; 3])), "whole number of points");
+    assert_refused(run(Points::new(&[1.0; 3])), "middle of a point");
     assert_refused(run(Points::new(&[1_i32; 2])), "f32 or f64");
     assert_refused(run(Points::new(&[1.0; 4]).weights(&[1_f32])), "expected 2");
     assert_refused(run(Points::new(&[1.0; 2]).weights(&[1_f64])), "f64 result");
