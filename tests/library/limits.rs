@@ -68,6 +68,29 @@ fn millions_of_bins() {
 
 /// Large enough that a sample of the indices decides between merging and partitioning.
 #[test]
+fn far_more_bins_than_values() {
+    fn check<T: Value>(width: usize, whole_range: bool) {
+        let (rows, bins, mut random) = (3001, 40_003, Random(4));
+        let (indices, mut values) = random.cancelling::<T>(rows, bins, width);
+        if !whole_range {
+            values = random.ordinary(rows * width);
+        }
+        let expected: Vec<T> = Problem::new(&indices, &values, bins).sums();
+        by_routes(&[Route::Partitioned], Options::new().width(width), |engine, options, context| {
+            assert_same_bits(
+                &engine.scatter::<T>(&indices, &values, bins, options).unwrap().values,
+                &expected,
+                context,
+            );
+        });
+    }
+    check::<f32>(1, false);
+    check::<f32>(5, true);
+    check::<f64>(1, true);
+    check::<accrue::half::f16>(3, false);
+}
+
+#[test]
 fn millions_of_values_sorted_or_not() {
     let (rows, bins) = (4_300_000, 30_000);
     let mut random = Random(3);
