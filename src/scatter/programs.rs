@@ -4,7 +4,7 @@
 use super::partition::Partitioning;
 use super::passes::Stage;
 use super::plan::Shape;
-use super::tuning::{CACHE_SLOTS, CURSOR_SPACING, Group, LONG_RUN, SPARSE_CELLS};
+use super::tuning::{CACHE_SLOTS, CURSOR_SPACING, Group, LONG_RUN};
 use crate::accumulator::{Finish, Kind, Layout};
 use crate::gpu::Access::{Read, Uniform, Write};
 use crate::gpu::{Access, File, Program, Source, wgsl};
@@ -159,12 +159,8 @@ impl Assembly<'_> {
     fn gather(&mut self, split: &Partitioning) -> &mut Self {
         let Self { shape, layout, .. } = *self;
         let finish = shape.job.finish.filter(|_| split.pooled).unwrap_or(placeholder_finish(&layout));
-        // An empty cell must give zero, and slots must lie as the results do.
-        let plain_sum = layout.kind == Kind::Exact && !layout.counted() && !finish.onto;
-        let sparse = SPARSE_CELLS * shape.job.elements() <= shape.job.cells() && split.columns == shape.job.width;
         self.records(split)
             .local()
-            .flag("SPARSE", split.pooled && plain_sum && sparse)
             .output(finish, false)
             .number("COLUMNS", split.columns)
             .flag("POOLED", split.pooled)

@@ -42,8 +42,6 @@ pub const SHORTEST_TILE: u32 = 4096;
 pub const SPLIT_REGISTERS: u32 = 36;
 /// Words between the cursors that every tile adds to.
 pub const CURSOR_SPACING: u32 = 8;
-/// With this many cells for each element, it pays to pick out the cells in use before rounding.
-pub const SPARSE_CELLS: u64 = 4;
 /// Columns of a wide row that one workgroup takes: 256 bytes of `f32`.
 pub const BLOCK_COLUMNS: u32 = 64;
 
