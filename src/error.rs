@@ -21,7 +21,10 @@ pub enum Error {
     },
 
     /// A shader added to a bin that its [`DropIn`](crate::DropIn) does not have.
-    #[error("{count} adds went to bins that do not exist, the lowest being {lowest}; check the shader's bins")]
+    #[error(
+        "{count} adds went to bins that do not exist, the lowest being {lowest}; check the shader's bins, and \
+         for vectors that the accumulator's length is bins × width"
+    )]
     #[non_exhaustive]
     BinOutOfRange {
         /// The lowest such bin.
@@ -45,7 +48,7 @@ pub enum Error {
     /// An integer or fixed-point total does not fit its type.
     #[error(
         "overflow: the total at position {position} of the result does not fit; for integers use \
-         a wider result type or wrapping, for fixed point a larger step or 64 bits"
+         a wider result type (or wrapping, in a scatter), for fixed point a larger step or 64 bits"
     )]
     #[non_exhaustive]
     Overflow {
@@ -53,10 +56,10 @@ pub enum Error {
         position: u64,
     },
 
-    /// A single value does not fit the fixed-point type or the stated range.
+    /// A single value does not fit the fixed-point type, the stated range or an integer accumulator.
     #[error(
-        "overflow: a value does not fit the accumulator's range; use a larger step, a wider range, \
-         or the exact method with its full range"
+        "a value overflows fixed point, lies outside the stated range, or is no i32 for an integer \
+         accumulator; use a larger step, a wider range, or the exact method with its full range"
     )]
     #[non_exhaustive]
     ValueOutOfRange,
@@ -94,7 +97,7 @@ pub enum Error {
     },
 
     /// A buffer was created without a usage that the call needs.
-    #[error("the {what} buffer lacks a usage; create it with {needed:?}")]
+    #[error("the {what} buffer lacks a usage; create it with {}", needed.iter_names().map(|usage| usage.0).collect::<Vec<_>>().join(" | "))]
     #[non_exhaustive]
     BufferUsage {
         /// Which buffer.

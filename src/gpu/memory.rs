@@ -40,7 +40,8 @@ impl Gpu {
     const USAGES: BufferUsages =
         BufferUsages::STORAGE.union(BufferUsages::UNIFORM).union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
 
-    /// A new storage buffer that holds `numbers` and can be copied to and from.
+    /// A new storage buffer that holds `numbers` and can be copied to and from. Zeros pad it to a whole
+    /// number of words, and to at least 16 bytes.
     pub fn upload<T: Value>(&self, numbers: &[T]) -> Result<wgpu::Buffer> {
         self.storage_with("accrue upload", bytemuck::cast_slice(numbers))
     }

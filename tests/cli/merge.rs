@@ -97,6 +97,8 @@ fn cut_damaged_and_mismatched_files_are_refused_by_name() {
     {
         folder.refuses(&format!("merge a {name} c -o out.npy"), &[name, cause]);
     }
+    folder.refuses("merge a b ./a -o out.npy", &["./a", "count twice"]);
+    folder.refuses("merge a b -o out.CSV", &["out.CSV", ".npy"]);
     folder.refuses("merge a b -o b", &["named twice"]);
     folder.refuses("merge a b -o b --save-state b", &["named twice"]);
     assert!(!folder.path("out.npy").exists());

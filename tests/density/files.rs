@@ -25,6 +25,10 @@ fn ordinary_variants_read_as_the_clean_file() {
         "\"x\", \"y\"\n\"1.5\", \"-2\"\n\"1,234.25\", \"0.125\"\n",
         "name,y,id,x,\n\"a, b\nc\",-2,1,1.5,\n#7;8,0.125,2,1234.25,\n",
         "x,y\nm,m\n1.5,-2\nx,y\n1234.25,0.125\n",
+        "Latitude (deg),Longitude [°E]\n-2,1.5\n0.125,1234.25\n",
+        "# Two fine points\n1.5 -2\n1234.25 0.125\n",
+        "2024-01-05,12:00\nx,y\n1.5,-2\n1234.25,0.125\n",
+        ",0,1\na,1.5,-2\nb,1234.25,0.125\n",
         "Lat,Lon\n-2,1.5\n0.125,1234.25\n",
     ];
     for variant in variants {
@@ -64,6 +68,14 @@ fn doubtful_files_are_refused_with_the_cause() {
         ("x,y\n1,2\n# see,\"notes\n3,4\n5,6\n", "line 3: a quote is left open"),
         ("x,n,y\n1,\"a,2\n3,\"b,4\n5,c,6\n", "line 2: a quote is left open"),
         ("\"Survey\nx,y,n\n1,2,a\n3,4,5\"\n5,6,c\n", "line 1: a quote is left open"),
+        ("n,x,y\na,1,2\n\",3,4\n\",5,6\nd,7,8\n", "line 3: a quote is left open"),
+        ("\"Survey\nx,y\n1.5,2.5\n", "a quote is left open"),
+        ("\"x\" \"y\"\n\"1\" 10.5 200\n\"2\" 30.5 400\n", "line 2: it has 3 cells, not 2"),
+        ("x,y\n1,5,2,5\n3,25,0,5\n", "line 2: it has 4 cells, not 2"),
+        ("x,y\n400,7\n1,200,5\n2,300,6\n", "line 3: it has 3 cells, not 2"),
+        ("x,y\n<0.1,<0.1\n<0.1,NA\n3,4\n5,6\n", "line 2: \"<0.1\""),
+        ("1.5x,2.5\n3,4\n5,6\n", "line 1: \"1.5x\""),
+        ("0,1\n0.5,2.0\n1e-07,3.5\n", "line 1: it may be a point"),
         ("n,x,y\na,1,2\nTotal,1,2\n", "line 3"),
         ("a,b,c\n1,2,3\n", "\"a\", \"b\", \"c\""),
     ];
@@ -78,6 +90,7 @@ fn columns_are_found_by_name_or_number() {
     let table = Table::parse(b"id,Mass (kg),a,a\n1,2,3,4\n").unwrap();
     assert_eq!([table.column("mass_kg").unwrap(), table.column("3").unwrap()], [1, 3]);
     assert!(table.column("a").unwrap_err().to_string().contains("both called"));
+    assert_eq!(Table::parse(b"Survey, 2024\nx,y\n1,2\n").unwrap().names(), ["x", "y"]);
     assert!(table.column("4").unwrap_err().to_string().contains("Mass (kg)"));
 }
 

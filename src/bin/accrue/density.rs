@@ -1,13 +1,13 @@
 //! `accrue density`: points from a file onto a grid, saved as an array or a heat map.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use accrue::density::{Estimate, GridOptions, HeatMap, Kernel, PointSet, Points, Scale, Table};
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 
-use crate::output::OutputFile;
+use crate::output::{OutputFile, has_extension};
 use crate::{device, flags, npy, terminal};
 
 #[derive(clap::Args)]
@@ -41,7 +41,7 @@ pub struct Args {
     bandwidth: Vec<f64>,
 
     /// Make every axis wrap around its range
-    #[arg(long)]
+    #[arg(long, requires = "range")]
     periodic: bool,
 
     /// How a heat map turns weights into colours
@@ -68,10 +68,6 @@ enum ScaleName {
     Log,
     #[value(alias = "equalized")]
     Equalised,
-}
-
-fn has_extension(path: impl AsRef<Path>, extension: &str) -> bool {
-    path.as_ref().extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 impl Args {
@@ -145,6 +141,8 @@ pub fn run(args: &Args, adapter: Option<&str>) -> Result<()> {
     ensure!(!replaces_input, "the output would replace an input; give it another name");
     let (axes, columns) = (args.shape.len(), args.columns.len());
     ensure!(columns == 0 || columns == axes, "--shape has {axes} axes and --columns {columns}; give one for each");
+    let is_gaussian = matches!(args.kernel, KernelName::Gaussian);
+    ensure!(is_gaussian || args.bandwidth.is_empty(), "--bandwidth belongs to the Gaussian; add --kernel gaussian");
     // Faults in the options show before a large file is read.
     let options = args.options();
     options.fit(Points::new::<f64>(&[]))?;

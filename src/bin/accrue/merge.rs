@@ -1,6 +1,8 @@
 //! `accrue merge`: adds saved states, and rounds once. It is a single pass over the totals, so it
 //! runs on the CPU and needs no adapter.
 
+use std::collections::HashSet;
+use std::fs;
 use std::path::PathBuf;
 
 use accrue::{Engine, Error, State};
@@ -28,6 +30,10 @@ pub fn run(args: &Args) -> Result<()> {
     let is_kept = |path: &&PathBuf| !saved.as_ref().is_some_and(|saved| saved.replaces(path));
     let files = args.result.open(&args.states.iter().filter(is_kept).map(PathBuf::as_path).collect::<Vec<_>>())?;
 
+    let mut seen = HashSet::new();
+    if let Some(path) = args.states.iter().find(|path| fs::canonicalize(path).is_ok_and(|path| !seen.insert(path))) {
+        bail!("{} is named twice, and its rows would count twice; name it once", path.display());
+    }
     let (form, state) = merge(&args.states)?;
     let options = state.options();
     ensure!(

@@ -6,7 +6,7 @@ use accrue::cells::Domain;
 use anyhow::{Result, ensure};
 
 use crate::npy::{self, Element, Reader, shape_text};
-use crate::output::OutputFile;
+use crate::output::{OutputFile, check_array_name};
 use crate::{device, terminal};
 
 /// Pairs widened to 64 bits at a time.
@@ -46,6 +46,7 @@ pub fn run(args: &Args, adapter: Option<&str>) -> Result<()> {
         "--box has {} lengths, but the points in {points} have {dimensions} coordinates; give a length for each",
         lengths.len()
     );
+    check_array_name(&args.output)?;
     let output = OutputFile::new(&args.output)?;
     ensure!(!output.replaces(&args.points), "the output would replace the points in {points}; choose another name");
 

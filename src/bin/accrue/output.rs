@@ -22,6 +22,17 @@ pub struct Staged<'a> {
     temporary: Option<NamedTempFile>,
 }
 
+pub fn has_extension(path: impl AsRef<Path>, extension: &str) -> bool {
+    path.as_ref().extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+/// Refuses a name that promises another format than .npy.
+pub fn check_array_name(path: &Path) -> Result<()> {
+    let misleads = ["csv", "tsv", "txt", "json", "npz", "png"].iter().any(|other| has_extension(path, other));
+    ensure!(!misleads, "{} would be a .npy file, whatever its name; end the name in .npy", path.display());
+    Ok(())
+}
+
 impl OutputFile {
     /// Leaves nothing on disk, so an interrupted run has nothing to clean up.
     pub fn new(path: impl AsRef<Path>) -> Result<Self> {

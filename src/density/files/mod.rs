@@ -3,7 +3,6 @@
 mod csv;
 mod heat_map;
 mod npy;
-mod numerals;
 mod table;
 
 pub use heat_map::{HeatMap, Scale};

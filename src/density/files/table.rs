@@ -61,7 +61,7 @@ impl<'a> Table<'a> {
             _ => Format::Csv(Csv::new(bytes)?),
         };
         let (width, header) = match &format {
-            Format::Csv(csv) => (csv.numeric.len(), csv.headers.first()),
+            Format::Csv(csv) => (csv.layout.numeric.len(), csv.layout.headers.first()),
             Format::Npy(npy) => (npy.columns, None),
         };
         let name = |column: usize| header?.get(column).filter(|name| !name.is_empty()).cloned();
@@ -77,7 +77,7 @@ impl<'a> Table<'a> {
     /// The columns that hold numbers, to judge by the first rows.
     pub fn numeric_columns(&self) -> Vec<usize> {
         let numeric = |&column: &usize| match &self.format {
-            Format::Csv(csv) => csv.numeric[column],
+            Format::Csv(csv) => csv.layout.numeric[column],
             Format::Npy(_) => true,
         };
         (0..self.names.len()).filter(numeric).collect()
@@ -88,14 +88,19 @@ impl<'a> Table<'a> {
         names[..names.len().min(30)].join(", ") + if names.len() > 30 { ", …" } else { "" }
     }
 
-    /// The columns of this name, in the first header row that has it, exactly or else loosely.
+    /// The columns of this name, in the first header row that has it, exactly or else loosely and
+    /// with or without a unit in brackets.
     fn named(&self, name: &str) -> Vec<usize> {
         let Format::Csv(csv) = &self.format else { return Vec::new() };
         let matching = |header: &Vec<String>, loosely: bool| -> Vec<usize> {
-            let same = |own: &str| own == name || (loosely && !folded(name).is_empty() && folded(own) == folded(name));
+            let spellings = |own: &str| [own, own.split(['(', '[']).next().unwrap_or(own)].map(folded);
+            let same = |own: &str| {
+                own == name || (loosely && !folded(name).is_empty() && spellings(own).contains(&folded(name)))
+            };
             (0..header.len().min(self.names.len())).filter(|&column| same(&header[column])).collect()
         };
-        let mut attempts = csv.headers.iter().flat_map(|header| [matching(header, false), matching(header, true)]);
+        let mut attempts =
+            csv.layout.headers.iter().flat_map(|header| [matching(header, false), matching(header, true)]);
         attempts.find(|columns| !columns.is_empty()).unwrap_or_default()
     }
 
@@ -133,9 +138,16 @@ impl<'a> Table<'a> {
         let mut numeric = self.numeric_columns();
         numeric.retain(|&column| Some(column) != weight);
         if numeric.len() != dimensions {
+            let may_be_decimals =
+                matches!(&self.format, Format::Csv(csv) if csv.separator == b',' && csv.layout.headers.is_empty());
+            let or = if may_be_decimals && numeric.len() == 2 * dimensions {
+                ", or if the commas are decimal, save with points"
+            } else {
+                ""
+            };
             return invalid(format!(
                 "the grid has {dimensions} axes, and the file {} columns of numbers ({}); choose one column for \
-                 each axis",
+                 each axis{or}",
                 numeric.len(),
                 self.listing(numeric)
             ));

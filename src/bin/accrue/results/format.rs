@@ -26,6 +26,10 @@ impl Format {
             !wrapping || !element.is_float(),
             "--wrapping is for integers, and the result is {element}; leave it out"
         );
+        ensure!(
+            op != Op::Sum || element.is_float() == values.is_float(),
+            "a sum of {values} cannot be {element}; --dtype must be a wider type of the values' kind, or convert the file"
+        );
         let mut computed = element.dtype();
         if !values.is_float() && !element.is_float() {
             let (inner, outer) = (values.range(), element.range());
@@ -109,11 +113,16 @@ impl Format {
             for (number, (cell, slot)) in file.raw::<u8>(rows)?.chunks_exact(stored.size()).zip(&mut slots) {
                 let Some(bits) = exactly(number, stored, self.element) else {
                     bail!(
-                        "{file}: the {stored} value {:?} for {} cannot be held exactly by the result's type, {}; \
-                         convert the file, or pass a wider --dtype",
-                        stored.float(number),
+                        "{file}: the {stored} value {} for {} cannot be held exactly by the result's type, {}; \
+                         convert the file to that type{}",
+                        if stored.is_float() {
+                            format!("{:?}", stored.float(number))
+                        } else {
+                            stored.integer(number).to_string()
+                        },
                         self.place(cell),
-                        self.element
+                        self.element,
+                        if self.element.size() < 8 { ", or pass a wider --dtype" } else { "" }
                     );
                 };
                 put(bits, slot);

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 
 use crate::input::with_type;
 use crate::npy::{self, Element, Reader};
-use crate::output::{OutputFile, Staged};
+use crate::output::{OutputFile, Staged, check_array_name};
 use crate::state_file::{self, Form};
 use crate::terminal;
 use format::Format;
@@ -59,6 +59,7 @@ impl ResultFlags {
             "a saved state never holds the initial values, so they would be lost; give --initial once, to the run \
              that writes the result with -o"
         );
+        self.output.iter().chain(&self.positions).try_for_each(|path| check_array_name(path))?;
         let mut taken = inputs.to_vec();
         let mut files = Vec::new();
         for path in [&self.output, &self.positions, &self.save_state] {

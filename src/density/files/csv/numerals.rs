@@ -21,6 +21,12 @@ pub fn is_number(cell: &str) -> bool {
     !is_missing(cell) && [DecimalMark::Point, DecimalMark::Comma].iter().any(|mark| mark.parse(cell).is_some())
 }
 
+/// Whether text is more like a number gone wrong, such as `<0.1` or `1O.5`, than like a name.
+pub fn is_faulty_number(cell: &str) -> bool {
+    let starts_with_digit = cell.chars().find(|letter| letter.is_alphanumeric()).is_some_and(char::is_numeric);
+    starts_with_digit && cell.chars().filter(|letter| letter.is_alphabetic()).count() <= 3 && !is_number(cell)
+}
+
 impl DecimalMark {
     /// The mark that `cell` proves, by being a number under it alone.
     pub fn shown_by(cell: &str) -> Option<Self> {
