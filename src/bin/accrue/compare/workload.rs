@@ -2,6 +2,7 @@
 
 use accrue::wgpu::DeviceType;
 use accrue::{Engine, Method, Options, Outcome, Result, Value};
+use fastrand::Rng;
 
 pub struct Workload<T> {
     pub indices: Vec<u32>,
@@ -20,9 +21,9 @@ impl Workload<f32> {
             DeviceType::Cpu => 1 << 20,
             _ => 1 << 22,
         };
-        let (bins, mut random) = (rows / 1024, Random(1));
-        let indices = (0..rows).map(|_| random.below(bins) as u32).collect();
-        let values = (0..rows).map(|_| random.normal()).collect();
+        let (bins, mut random) = (rows / 1024, Rng::with_seed(1));
+        let indices = (0..rows).map(|_| random.usize(..bins) as u32).collect();
+        let values = (0..rows).map(|_| normal(&mut random)).collect();
         Self { indices, values, width: 1, bins, options: Options::new() }
     }
 }
@@ -35,9 +36,9 @@ impl<T: Value> Workload<T> {
     /// The same rows in another order.
     pub fn shuffled(&self) -> Result<Self> {
         let (mut indices, mut values, width) = (copy(&self.indices)?, copy(&self.values)?, self.width);
-        let mut random = Random(2);
+        let mut random = Rng::with_seed(2);
         for row in 1..indices.len() {
-            let other = random.below(row + 1);
+            let other = random.usize(..=row);
             indices.swap(row, other);
             (0..width).for_each(|column| values.swap(row * width + column, other * width + column));
         }
@@ -53,24 +54,7 @@ fn copy<T: Copy>(numbers: &[T]) -> Result<Vec<T>> {
     Ok(copy)
 }
 
-/// SplitMix64.
-struct Random(u64);
-
-impl Random {
-    fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
-    }
-
-    fn below(&mut self, end: usize) -> usize {
-        ((u128::from(self.next()) * end as u128) >> 64) as usize
-    }
-
-    /// By the Box-Muller transform.
-    fn normal(&mut self) -> f32 {
-        let [radius, turn] = [self.next(), self.next()].map(|bits| ((bits >> 11) + 1) as f64 / (1_u64 << 53) as f64);
-        ((-2.0 * radius.ln()).sqrt() * (std::f64::consts::TAU * turn).cos()) as f32
-    }
+/// A standard-normal number, by the Box-Muller transform.
+fn normal(random: &mut Rng) -> f32 {
+    ((-2.0 * (1.0 - random.f64()).ln()).sqrt() * (std::f64::consts::TAU * random.f64()).cos()) as f32
 }
