@@ -45,10 +45,8 @@ fn visits(gpu: &Gpu, grid: &Grid, positions: &[f64]) -> [Vec<[u32; 2]>; 2] {
     gpu.queue().submit([encoder.finish()]);
 
     let met: Vec<u32> = gpu.download(Span::of::<u32>(&met, PARTICLES * PARTICLES)).unwrap();
-    assert!(
-        (0..PARTICLES).all(|i| met[i * PARTICLES + i] == 2),
-        "a particle is once in its cell, and once on its walk"
-    );
+    assert!((0..PARTICLES).all(|i| met[i * PARTICLES + i] & 0xffff == 1), "a particle meets itself once");
+    assert!((0..PARTICLES).all(|i| met[i * PARTICLES + i] >> 16 == 1), "a particle is once in its cell");
     let pairs = (0..PARTICLES).flat_map(|i| (i + 1..PARTICLES).map(move |j| (i, j)));
     [[PARTICLES, 1], [1, PARTICLES]].map(|[a, b]| {
         pairs.clone().flat_map(|(i, j)| vec![[i as u32, j as u32]; met[i * a + j * b] as usize]).collect()

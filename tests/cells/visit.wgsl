@@ -1,5 +1,5 @@
-// Counts how often each of 256 particles meets each other one within a distance of 1, and finds
-// itself in its own cell.
+// Counts how often each of 256 particles meets each other one within a distance of 1. The upper
+// half of its count with itself is how often it is in its own cell.
 
 @group(0) @binding(0) var<storage, read> positions: array<near_Point>;
 @group(0) @binding(1) var<storage, read_write> met: array<u32>;
@@ -8,7 +8,7 @@
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let cell = near_cell(positions[id.x]);
     for (var slot = near_offsets[cell]; slot < near_offsets[cell + 1u]; slot++) {
-        met[id.x * 257u] += u32(near_ids[slot] == id.x);
+        met[id.x * 257u] += u32(near_ids[slot] == id.x) << 16u;
     }
     var walk = near_around(positions[id.x]);
     while near_next(&walk) {

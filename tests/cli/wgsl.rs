@@ -17,7 +17,7 @@ fn prints_the_librarys_source_under_its_buffer_size() {
     ];
     for (flags, options) in cases {
         let text = Folder::new().run_without_adapter(&format!("wgsl --name heat --group 1 --binding 2 {flags}")).stdout;
-        let (first, rest) = text.split_once("\n\n").unwrap();
+        let (first, rest) = (text.lines().next().unwrap(), text.split_once("\n\n").unwrap().1);
         assert!(first.contains(&format!("256 + {} * bins", options.bytes_per_bin().unwrap())), "{first}");
         assert_eq!(rest.trim(), options.wgsl("heat", 1, 2).unwrap().trim());
         let shader = text + "@compute @workgroup_size(1) fn main() { heat_add(0u, 1.0); }";

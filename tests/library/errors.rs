@@ -79,6 +79,7 @@ fn unsuitable_buffers() {
     assert!(matches!(record(indices, Span::of::<accrue::half::f16>(&odd, 3), sums), Err(Error::BufferSpan { .. })));
     assert!(matches!(record(indices, Span::of::<f32>(&input, 4), sums), Err(Error::LengthMismatch { .. })));
     assert!(matches!(record(values, values, sums), Err(Error::Invalid(_))));
+    assert!(matches!(gpu.download::<f32>(sums), Err(Error::BufferUsage { .. })));
     assert!(gpu.download::<f32>(sums).unwrap_err().to_string().ends_with("create it with COPY_SRC"));
     assert!(matches!(TINY.upload(&vec![0_u32; 1 << 20]), Err(Error::TooLarge { .. })));
     record(indices, values, sums).unwrap();

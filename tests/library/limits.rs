@@ -66,7 +66,6 @@ fn millions_of_bins() {
     }
 }
 
-/// Large enough that a sample of the indices decides between merging and partitioning.
 #[test]
 fn far_more_bins_than_values() {
     fn check<T: Value>(width: usize, whole_range: bool) {
@@ -90,6 +89,7 @@ fn far_more_bins_than_values() {
     check::<accrue::half::f16>(3, false);
 }
 
+/// Large enough that a sample of the indices decides between merging and partitioning.
 #[test]
 fn millions_of_values_sorted_or_not() {
     let (rows, bins) = (4_300_000, 30_000);
