@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 
 use super::Target;
 use super::input::{self, largest_magnitude};
+use crate::accumulator::{Kind, Layout};
 use crate::{
     BufferAccumulator, Dtype, Engine, Gpu, Index, Method, Op, Options, OutOfRange, Outcome, Output, Result, Span,
     State, Status, Value, cpu,
@@ -133,7 +134,8 @@ impl<T: Value> Accumulator<T> {
         batch_strays.append(&strays, self.rows);
         batch_strays.check(self.options.out_of_range)?;
         let values = bytemuck::cast_slice(values);
-        if let (Method::Fixed(fixed), Op::Sum, true) = (self.options.method, self.options.op, T::DTYPE.is_float()) {
+        let layout = Layout::new(T::DTYPE, &self.options, Layout::ENDLESS)?;
+        if let (Kind::Fixed { .. }, Method::Fixed(fixed)) = (layout.kind, self.options.method) {
             fixed.admit(largest_magnitude(&indices, T::DTYPE, values, self.bins))?;
         }
         self.store.add(&indices, T::DTYPE, values, &self.options).await?;

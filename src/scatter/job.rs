@@ -4,7 +4,7 @@ use wgpu::BufferUsages;
 
 use crate::accumulator::{Finish, Kind, Layout, Step};
 use crate::error::{check_length, check_limit, invalid};
-use crate::{Dtype, Method, NO_POSITION, Op, Options, Result, Span};
+use crate::{Dtype, Method, NO_POSITION, Op, Options, Result, Route, Span};
 
 /// Where a result goes, and whether what is there takes part. Its length sets the number of bins.
 #[derive(Clone, Copy, Debug)]
@@ -175,6 +175,13 @@ impl Job {
         let layout = Layout::new(sizes.values, options, Layout::ONE_CALL)?;
         let finish = layout.finish(sizes.result_of(options.op), sizes.onto, options.wrapping)?;
         Ok(Self { finish: Some(finish), ..Self::new(sizes, options, layout.truncate_for(finish))? })
+    }
+
+    /// This job's kept accumulator, rounded into `output` with nothing added.
+    pub fn reading(self, finish: Finish, output: Output<'_>) -> Result<Self> {
+        check_length("output", output.values.len, self.cells())?;
+        let (options, offsets) = (self.options.route(Route::Direct), Offsets::of(None, Some(output)));
+        Ok(Self { finish: Some(finish), options, offsets, ..self })
     }
 
     pub fn reads_values(&self) -> bool {

@@ -4,7 +4,7 @@ use super::job::{Job, Offsets, check_inputs};
 use super::plan::{even_slab_bins, most_slab_bins};
 use super::recorder::{Buffers, Recorder};
 use super::tuning::Tuning;
-use crate::error::{check_length, invalid, zeroed};
+use crate::error::{invalid, zeroed};
 use crate::{Dtype, Gpu, Op, Options, Output, Result, Sizes, Span, State, Status};
 
 /// Takes any number of batches from the caller's buffers, and can be read at any time. The bits do
@@ -86,11 +86,10 @@ impl BufferAccumulator {
     pub fn record_read(&self, encoder: &mut wgpu::CommandEncoder, output: Output<'_>) -> Result<()> {
         output.check(&self.options, &[])?;
         let finish = self.outline.layout.finish(output.values.dtype, output.onto, self.options.wrapping)?;
-        let job = self.job(Sizes::new(self.outline.dtype(), 0, self.outline.bins))?;
-        check_length("output", output.values.len, job.cells())?;
+        let job = self.job(Sizes::new(self.outline.dtype(), 0, self.outline.bins))?.reading(finish, output)?;
         // A total that overflowed at an earlier read may have come back into range.
         encoder.clear_buffer(&self.recorder.status, Status::READ_OFFSET, None);
-        self.recorder.record_read(encoder, &Job { finish: Some(finish), ..job }, output, &self.slabs, 0)
+        self.recorder.record(encoder, &job, &Buffers::of(None, Some(output), &self.slabs))
     }
 
     /// Records the emptying of the accumulator and its status.

@@ -1,9 +1,8 @@
 //! Rounds an accumulator that other shaders have filled.
 
 use super::job::Job;
-use super::recorder::Recorder;
+use super::recorder::{Buffers, Recorder};
 use crate::accumulator::{Finish, Layout};
-use crate::error::check_length;
 use crate::{Gpu, Options, Output, Result, Sizes, Status};
 
 #[derive(Debug)]
@@ -32,9 +31,8 @@ impl Reader {
         output: Output<'_>,
     ) -> Result<()> {
         output.check(&self.job.options, &[crate::Span::of::<u32>(buffer, 0)])?;
-        check_length("output", output.values.len, self.job.cells())?;
-        let job = Job { finish: Some(finish), ..self.job };
-        self.recorder.record_read(encoder, &job, output, std::slice::from_ref(buffer), offset)
+        let buffers = Buffers::of(None, Some(output), std::slice::from_ref(buffer)).with_slab_offset(offset);
+        self.recorder.record(encoder, &self.job.reading(finish, output)?, &buffers)
     }
 
     pub fn record_clear_status(&self, encoder: &mut wgpu::CommandEncoder) {

@@ -3,13 +3,13 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Mutex;
 
-use super::job::{Job, Offsets};
+use super::job::Job;
 use super::passes::{Pass, Stage};
 use super::plan::Plan;
 use super::programs::{binding, program};
 use crate::gpu::{Dispatch, lock, part_of};
 use crate::status::fault;
-use crate::{Gpu, Output, Result, Route, Span, Status};
+use crate::{Gpu, Output, Result, Span, Status};
 
 /// Parameter buffers kept, so that a few alternating jobs allocate nothing.
 const KEPT_PARAMS: usize = 8;
@@ -35,6 +35,10 @@ impl<'a> Buffers<'a> {
             slabs,
             slab_offset: 0,
         }
+    }
+
+    pub fn with_slab_offset(self, slab_offset: u64) -> Self {
+        Self { slab_offset, ..self }
     }
 }
 
@@ -164,19 +168,6 @@ impl Recorder {
         let dispatches: Vec<Dispatch> = (0..).zip(&plan.passes).map(bind).collect::<Result<_>>()?;
         self.gpu.record(encoder, &dispatches);
         Ok(())
-    }
-
-    /// Records the rounding of an accumulator that is kept, whose words start at `slab_offset`.
-    pub fn record_read(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        job: &Job,
-        output: Output<'_>,
-        slabs: &[wgpu::Buffer],
-        slab_offset: u64,
-    ) -> Result<()> {
-        let job = Job { options: job.options.route(Route::Direct), offsets: Offsets::of(None, Some(output)), ..*job };
-        self.record(encoder, &job, &Buffers { slab_offset, ..Buffers::of(None, Some(output), slabs) })
     }
 
     pub async fn read_status(&self) -> Result<Status> {

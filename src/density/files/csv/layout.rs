@@ -99,7 +99,9 @@ impl Layout {
     /// None if no column holds numbers.
     pub fn new(sample: &[Vec<String>], separator: u8) -> Option<Self> {
         let mut numeric = numeric_columns(sample);
-        numeric.contains(&true).then_some(())?;
+        if !numeric.contains(&true) {
+            return None;
+        }
         let (above, points) = sample.split_at(rows_above_data(sample, &numeric));
 
         let filled = |row: &[String]| row.iter().filter(|cell| !cell.is_empty()).count();

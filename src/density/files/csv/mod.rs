@@ -11,7 +11,7 @@ use crate::Result;
 use crate::error::invalid;
 use layout::{Layout, is_comment};
 use numerals::{DecimalMark, is_missing, is_number};
-use rows::{Rows, choose_separator};
+use rows::{Rows, bare, choose_separator};
 
 /// What a spreadsheet's last row is called when it is no point.
 const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
@@ -64,7 +64,7 @@ impl<'a> Csv<'a> {
     fn lines_like_points(&self, text: &str) -> usize {
         let wanted = self.layout.numeric.iter().filter(|&&numeric| numeric).count();
         let is_point = |line: &&str| {
-            let cells = line.split(char::from(self.separator)).map(|cell| cell.trim().trim_matches('"'));
+            let cells = line.split(char::from(self.separator)).map(bare);
             cells.filter(|cell| is_number(cell)).count() >= wanted
         };
         text.split(['\n', '\r']).filter(is_point).count()

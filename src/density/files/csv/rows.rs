@@ -13,6 +13,11 @@ const SAMPLE_ROWS: usize = 1000;
 /// A space stands for any run of spaces.
 const SEPARATORS: [u8; 5] = *b",;\t| ";
 
+/// Quotes after a space are not the parser's to remove.
+pub fn bare(cell: &str) -> &str {
+    cell.trim().trim_matches('"')
+}
+
 /// The rows that are not blank, each with its bytes in the text.
 pub struct Rows<'a> {
     reader: csv::Reader<&'a [u8]>,
@@ -31,8 +36,7 @@ impl<'a> Rows<'a> {
         // Text in memory with any number of fields gives no error.
         while self.reader.read_record(&mut self.record).ok()? {
             if self.record.iter().any(|cell| !cell.trim().is_empty()) {
-                // Quotes after a space are not the parser's to remove.
-                let cells = self.record.iter().map(|cell| cell.trim().trim_matches('"'));
+                let cells = self.record.iter().map(bare);
                 let cells = cells.filter(|cell| self.separator != b' ' || !cell.is_empty()).collect();
                 return Some((self.record.position()?.byte() as usize..self.reader.position().byte() as usize, cells));
             }
