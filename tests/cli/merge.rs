@@ -85,6 +85,14 @@ fn initial_values_count_once_and_a_total_can_grow() {
 }
 
 #[test]
+fn dropped_rows_are_noted_whatever_is_written() {
+    let folder = parts("<f4", &[], &[1.0_f32; 6], "--method fixed --step 0.5 --bins 1 --out-of-range drop");
+    for flags in ["-o out.npy", "--save-state total"] {
+        assert!(folder.run(&format!("merge a b c {flags}")).stderr.contains("dropped 3 of 6 rows"), "{flags}");
+    }
+}
+
+#[test]
 fn cut_damaged_and_mismatched_files_are_refused_by_name() {
     let folder = parts("<f4", &[], &[1.0_f32; 6], "");
     let mut state = folder.read("b");

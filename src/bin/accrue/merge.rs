@@ -43,14 +43,15 @@ pub fn run(args: &Args) -> Result<()> {
     );
     let (options, bins, rows) = (options.wrapping(args.result.wrapping), state.bins(), state.rows());
     let results = files.prepare(form, state.op(), &options, bins)?;
-    let status = with_type!(state.dtype(), T => {
+    let dropped = state.status().dropped();
+    with_type!(state.dtype(), T => {
         let mut totals = Engine::cpu().accumulator::<T>(bins, &options)?;
         totals.merge(&state)?;
         drop(state);
         results.write(&mut totals)?
     });
-    if status.dropped() > 0 {
-        terminal::note(format_args!("the parts dropped {} of {rows} rows as out of range", status.dropped()));
+    if dropped > 0 {
+        terminal::note(format_args!("the parts dropped {dropped} of {rows} rows as out of range"));
     }
     results.report_step(rows);
     Ok(())

@@ -155,7 +155,7 @@ impl Job {
     /// Memory follows the input, however many bins there are.
     fn at_once<T: Value>(&self, results: &Results) -> Result<()> {
         let _spinner = terminal::spinner("scattering");
-        results.write(&mut self.read::<T>(0..self.indices.rows())?).map(drop)
+        results.write(&mut self.read::<T>(0..self.indices.rows())?)
     }
 
     /// Memory follows the bins, however long the input is.
@@ -169,7 +169,7 @@ impl Job {
             bar.inc(batch.indices.len() as u64);
         }
         drop(bar);
-        results.write(&mut totals).map(drop)
+        results.write(&mut totals)
     }
 
     /// Puts the library's errors in terms of files and flags. The GPU notes that a value was

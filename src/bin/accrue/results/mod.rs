@@ -4,7 +4,7 @@ mod format;
 
 use std::path::{Path, PathBuf};
 
-use accrue::{Accumulator, Engine, Error, NO_POSITION, Op, Options, Outcome, State, Status, Value};
+use accrue::{Accumulator, Engine, Error, NO_POSITION, Op, Options, Outcome, State, Value};
 use anyhow::{Result, ensure};
 
 use crate::input::with_type;
@@ -124,16 +124,15 @@ pub struct Results {
 }
 
 impl Results {
-    /// Writes every file or none. The status is that of the rounding, if there was one.
-    pub fn write(&self, totals: &mut impl Totals) -> Result<Status> {
-        let (mut staged, mut status) = (Vec::new(), Status::default());
+    /// Writes every file or none.
+    pub fn write(&self, totals: &mut impl Totals) -> Result<()> {
+        let mut staged = Vec::new();
         if self.files.output.is_some() || self.files.positions.is_some() {
             with_type!(self.format.computed, R => {
                 let initial = self.initial.as_ref().map(|words| &bytemuck::cast_slice(words)[..self.format.cells()]);
                 match totals.round::<R>(initial) {
                     Ok(mut outcome) => {
                         staged = self.stage_arrays(bytemuck::cast_slice_mut(&mut outcome.values), &outcome.positions)?;
-                        status = outcome.status;
                     }
                     Err(Error::Overflow { position, .. }) => return Err(self.format.overflow(position as usize)),
                     Err(error) => return Err(error.into()),
@@ -148,7 +147,7 @@ impl Results {
         if self.initial.is_some() && self.files.state.is_some() {
             terminal::note("the initial values are in the result but not in the state; give --initial again to merge");
         }
-        Ok(status)
+        Ok(())
     }
 
     fn stage_arrays(&self, computed: &mut [u8], positions: &[u32]) -> Result<Vec<Staged<'_>>> {
