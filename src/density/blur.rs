@@ -44,8 +44,7 @@ impl Blur {
             ));
         }
         // Samples of a narrow Gaussian add up to a little more than its integral, by Poisson's formula.
-        // From one cell on, that is far less than the cut-off loses.
-        let excess = if deviation < 1.0 { 2.0 * libm::exp(-PI * TAU * deviation * deviation) } else { 0.0 };
+        let excess = 2.0 * libm::exp(-PI * TAU * deviation * deviation);
         let all_samples = deviation * TAU.sqrt() * (1.0 + excess);
         let mut heights = vec![0.0; count as usize];
         for distance in -radius..=radius {
