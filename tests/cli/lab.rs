@@ -21,9 +21,12 @@ fn a_run_is_printed_saved_and_set_beside_another() {
 #[test]
 fn all_adapters_go_into_one_file() {
     let folder = Folder::new();
-    folder.run("lab subnormals --all-adapters -o .");
+    let output = folder.command("lab subnormals --all-adapters -o .").output().unwrap();
+    assert!(output.status.success());
+    // A driver may list an adapter that then does not open.
+    let unable = String::from_utf8(output.stderr).unwrap().matches("the lab cannot run on").count();
     let file: serde_json::Value = serde_json::from_slice(&folder.read("results.json")).unwrap();
-    assert_eq!(file["runs"].as_array().unwrap().len(), accrue::Gpu::adapters().len());
+    assert_eq!(file["runs"].as_array().unwrap().len() + unable, accrue::Gpu::adapters().len());
 }
 
 #[test]
