@@ -26,3 +26,11 @@ fn load_value(element: u32) -> vec2<u32> {
     }
     return vec2(value_words[at], 0u);
 }
+
+// Where one of `probes` falls among `count` things. They cover all evenly, with a jitter so as not
+// to fall in step with a pattern.
+fn probed(probe: u32, probes: u32, count: u32) -> u32 {
+    let stretch = (count + probes - 1u) / probes;
+    let mixed = probe * 0x9e3779b9u;
+    return (probe * stretch + (((mixed ^ (mixed >> 15u)) * 0x9e3779b9u) >> 8u) % stretch) % count;
+}

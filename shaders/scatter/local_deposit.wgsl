@@ -20,8 +20,5 @@ fn deposit_four(four: Terms) {
         accrue_continue_local(window, four.places.z, four.live.z, four.terms[2], seen.z),
         accrue_continue_local(window, four.places.w, four.live.w, four.terms[3], seen.w),
     );
-    accrue_finish_local(window, four.places.x, four.live.x, four.terms[0], last[0]);
-    accrue_finish_local(window, four.places.y, four.live.y, four.terms[1], last[1]);
-    accrue_finish_local(window, four.places.z, four.live.z, four.terms[2], last[2]);
-    accrue_finish_local(window, four.places.w, four.live.w, four.terms[3], last[3]);
+    finish_four(four, last);
 }

@@ -1,10 +1,19 @@
+fn lowest_bit() -> u32 {
+    return min(~tables[LOWEST_BIT_COMPLEMENT], tables[HIGHEST_BIT]);
+}
+
+// How far a sum of `terms` reaches above the last place of the largest. The hidden bit, the sign and
+// a spare bit for carries under way make three.
+fn bits_above(terms: u32) -> u32 {
+    return accrue_VALUE.fraction + 3u + 32u - countLeadingZeros(terms);
+}
+
 // The narrowest window for `terms` of the surveyed values, with as many slots as fit.
 fn local_window(terms: u32) -> accrue_Window {
     var window = accrue_Window(accrue_UNIT, accrue_LOCAL_LIMBS, u32(accrue_FLAGGED), u32(accrue_COUNTED), 0u);
     if SURVEYED {
-        let lowest = min(~tables[LOWEST_BIT_COMPLEMENT], tables[HIGHEST_BIT]);
-        // The hidden bit, the sign and a spare bit for carries under way make three.
-        let top = tables[HIGHEST_BIT] + accrue_VALUE.fraction + 3u + 32u - countLeadingZeros(terms);
+        let lowest = lowest_bit();
+        let top = tables[HIGHEST_BIT] + bits_above(terms);
         window.limbs = (top - lowest + 31u) / 32u;
         // Limbs that line up with the buffer's are flushed with one add, not two.
         let aligned = lowest & ~31u;

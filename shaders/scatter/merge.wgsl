@@ -13,8 +13,7 @@ var<private> held_term: accrue_Term;
 // Sends values that are not ordinary to the kernel's `deposit` one by one, and returns which lanes
 // are left.
 fn screen(quad: Quad, places: vec4<u32>, unit: i32) -> vec4<bool> {
-    let signless = (1u << ((accrue_VALUE.bits - 1u) & 31u)) - 1u;
-    let uppers = select(quad.low, quad.high, accrue_VALUE.bits == 64u) & vec4(signless);
+    let uppers = upper_magnitudes(quad);
     if accrue_ordinary_limit() == NOWHERE || largest(uppers) < accrue_ordinary_limit() {
         return quad.live;
     }

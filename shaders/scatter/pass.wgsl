@@ -25,6 +25,8 @@ struct Params {
     part_bits: u32,
     child_bits: u32,
     parts: u32,
+    // A partition with more rows than this is cut into pieces.
+    whole_rows: u32,
     piece_limit: u32,
     // The words of `tables` that the prepare pass clears.
     clear_start: u32,

@@ -5,11 +5,8 @@
 
 var<workgroup> in_runs: atomic<u32>;
 
-// The probes cover the input evenly, with a jitter so as not to fall in step with a pattern in it.
 fn lies_in_run(probe: u32) -> bool {
-    let room = params.rows - LONG_RUN;
-    let jitter = (probe * 0x9e3779b9u) % max(room / THREADS, 1u);
-    let row = min(probe * (room / THREADS) + jitter, room);
+    let row = probed(probe, THREADS, params.rows - LONG_RUN + 1u);
     let index = load_index(row);
     return index == load_index(row + 1u) && index == load_index(row + LONG_RUN - 1u);
 }

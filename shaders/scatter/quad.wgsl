@@ -21,3 +21,13 @@ fn turned(quad: Quad) -> Quad {
 fn largest(words: vec4<u32>) -> u32 {
     return max(max(words.x, words.y), max(words.z, words.w));
 }
+
+fn smallest(words: vec4<u32>) -> u32 {
+    return min(min(words.x, words.y), min(words.z, words.w));
+}
+
+// The words that hold the exponents, without the signs.
+fn upper_magnitudes(quad: Quad) -> vec4<u32> {
+    let signless = (1u << ((accrue_VALUE.bits - 1u) & 31u)) - 1u;
+    return select(quad.low, quad.high, accrue_VALUE.bits == 64u) & vec4(signless);
+}

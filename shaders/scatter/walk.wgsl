@@ -55,16 +55,21 @@ fn visit_quad(quad: Loaded, first: u32, end: u32) {
     visit(Quad(cells != vec4(NOWHERE), cells, rows, quad.low, quad.high));
 }
 
+// An invocation takes ADJACENT quads in a row, and then steps over those of the others.
+fn after(first: u32) -> u32 {
+    return first + 4u + select(0u, 4u * ADJACENT * (THREADS - 1u), (first / 4u + 1u) % ADJACENT == 0u);
+}
+
 // Of several walks over the same span, only one may count its indices out of range.
 fn walk_span(group: u32, thread: u32, counts_dropped: bool) {
     let end = min((group + 1u) * params.span, params.rows * WIDTH);
-    var first = group * params.span + 4u * thread;
+    var first = group * params.span + 4u * ADJACENT * thread;
     var next = load_quad(first, end);
     dropped = 0u;
-    for (; first < end; first += 4u * THREADS) {
+    for (; first < end; first = after(first)) {
         // The next load is under way while this quad is added.
         let quad = next;
-        next = load_quad(first + 4u * THREADS, end);
+        next = load_quad(after(first), end);
         visit_quad(quad, first, end);
     }
     if dropped != 0u && counts_dropped && params.counts_dropped != 0u {

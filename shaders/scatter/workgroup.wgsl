@@ -10,7 +10,10 @@ var<private> own_copy: u32;
 
 fn visit(quad: Quad) {
     let offsets = quad.cells - first_cell;
-    let swept = Quad(offsets < vec4(sweep_cells), quad.cells, quad.rows, quad.low, quad.high);
+    var swept = Quad(offsets < vec4(sweep_cells), quad.cells, quad.rows, quad.low, quad.high);
+    if SURVEYED {
+        swept.live = divert_strays(swept);
+    }
     offer(swept, offsets * (1u << copy_bits) + own_copy, window.unit);
 }
 
@@ -29,6 +32,9 @@ fn fold_copies(thread: u32) {
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     var shape = local_window(params.span);
+    if SURVEYED {
+        shape.unit = centre_on_sample(shape, params.span);
+    }
     // A whole number of rows of banks, so that a copy keeps its bank in every plane.
     shape.stride -= select(0u, shape.stride % 32u, !SURVEYED && shape.stride > 32u);
     window = shape;

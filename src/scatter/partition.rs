@@ -2,8 +2,8 @@
 
 use super::job::Job;
 use super::tuning::{
-    BLOCK_COLUMNS, CURSOR_SPACING, Group, INVOCATION_VALUES, LEAST_PARTS, NARROW_FAN_OUT, SHORTEST_TILE,
-    SPLIT_REGISTERS, TWO_LEVEL_FAN_OUT, Tuning,
+    BLOCK_COLUMNS, CURSOR_SPACING, Group, INVOCATION_VALUES, LEAST_PARTS, NARROW_FAN_OUT, PIECES_IN_SHARE,
+    SHORTEST_TILE, SPLIT_REGISTERS, TWO_LEVEL_FAN_OUT, Tuning,
 };
 
 /// Words of `tables` before the first table.
@@ -24,11 +24,24 @@ pub struct Partitioning {
     pub surveyed: bool,
     /// A partition has 2^`part_bits` bins.
     pub part_bits: u32,
-    /// Rows in a piece of a partition, and the most that they may be raised to.
+    /// A workgroup's even share of the rows.
+    pub share_rows: u32,
+    /// Rows in a piece of a partition that stands out, and the most that they may be raised to.
     pub piece_rows: u32,
     pub most_piece_rows: u32,
     /// Whether workgroups finish whole partitions themselves.
     pub pooled: bool,
+}
+
+/// How partitions are cut up. It mirrors `pieces_for` in the shaders.
+#[derive(Clone, Copy, Debug)]
+pub struct Cut {
+    /// The most rows of a partition that one workgroup takes whole.
+    pub whole_rows: u32,
+    /// About the rows in each piece of a larger one.
+    pub piece_rows: u32,
+    /// The most pieces beyond each partition's first.
+    pub piece_limit: u32,
 }
 
 impl Partitioning {
@@ -54,9 +67,9 @@ impl Partitioning {
         let sweeps = part_cells.div_ceil(gather.words / layout.local_planes());
         let most_piece_rows = (INVOCATION_VALUES / sweeps * gather.threads / columns).max(1);
         let blocks = job.width.div_ceil(columns);
-        let piece_rows = tuning
-            .share(job.rows.saturating_mul(blocks), part_cells / columns, gather)
-            .max(8 * gather.threads / columns);
+        let least_rows = (8 * gather.threads / columns).max(8 << part_bits).min(most_piece_rows);
+        let share_rows =
+            tuning.share(job.rows.saturating_mul(blocks), 1 << part_bits, gather).clamp(least_rows, most_piece_rows);
 
         // A split into many partitions needs the longest tile that it can get, or its runs are too
         // short. One into few does better with several workgroups resident.
@@ -74,7 +87,8 @@ impl Partitioning {
             columns,
             surveyed,
             part_bits,
-            piece_rows: piece_rows.min(most_piece_rows),
+            share_rows,
+            piece_rows: (share_rows / PIECES_IN_SHARE).max(least_rows),
             most_piece_rows,
             pooled: false,
         }
@@ -102,19 +116,25 @@ impl Partitioning {
         [bytes, if self.child_bits(bins) == 0 { 0 } else { bytes }]
     }
 
-    /// The most pieces beyond each partition's first.
-    pub fn piece_limit(&self, rows: u32) -> u32 {
-        rows / self.piece_rows
+    /// Ordinary partitions stay whole if they can, which saves a flush. Those that stand out are cut
+    /// finely, to fill the gaps that the others leave.
+    pub fn cut(&self, rows: u32, bins: u32) -> Cut {
+        let average = rows / self.parts(bins).max(1);
+        let ordinary = average.saturating_add(average / 4);
+        let most_whole = |piece_rows: u32| 2 * piece_rows - piece_rows / 2 - 1;
+        let share_rows = self.share_rows.max(self.piece_rows);
+        let piece_rows = if ordinary > most_whole(share_rows) { share_rows } else { self.piece_rows };
+        let whole_rows = ordinary.clamp(most_whole(piece_rows), most_whole(share_rows));
+        Cut { whole_rows, piece_rows, piece_limit: rows / piece_rows }
     }
 
     /// Bins of the partitions that could be cut into pieces.
     pub fn pool_bins(&self, rows: u32, bins: u32) -> u64 {
-        let least_cut = 2 * self.piece_rows - self.piece_rows / 2;
-        u64::from((rows / least_cut).min(self.parts(bins))) << self.part_bits
+        u64::from((rows / (self.cut(rows, bins).whole_rows + 1)).min(self.parts(bins))) << self.part_bits
     }
 
     pub fn table_words(&self, rows: u32, bins: u32) -> u32 {
         let parents = self.parts(bins).min(self.split_threads);
-        SURVEY_WORDS + 5 * self.parts(bins) + 2 * self.piece_limit(rows) + parents * CURSOR_SPACING
+        SURVEY_WORDS + 5 * self.parts(bins) + 2 * self.cut(rows, bins).piece_limit + parents * CURSOR_SPACING
     }
 }

@@ -29,6 +29,7 @@ pub struct Params {
     pub part_bits: u32,
     pub child_bits: u32,
     pub parts: u32,
+    pub whole_rows: u32,
     pub piece_limit: u32,
     pub clear_start: u32,
     pub clear_end: u32,
@@ -42,6 +43,7 @@ pub struct Params {
 pub enum Stage {
     Prepare,
     Survey,
+    Sample,
     Direct,
     Workgroup,
     Cached { merges: bool },
@@ -171,6 +173,9 @@ impl Lister<'_> {
         let sweeps = block_cells.div_ceil(group.slots(job.layout.local_planes())).max(1);
         let least =
             self.shape.tuning.share(self.elements().saturating_mul(blocks), block_cells, group).max(group.words);
+        if self.shape.surveyed() {
+            self.push(Stage::Sample, [1, 1], self.params);
+        }
         self.walk(Stage::Workgroup, self.elements(), least..self.longest_span() / sweeps, blocks);
     }
 
@@ -201,7 +206,7 @@ impl Lister<'_> {
             self.params.key_round = round;
             self.params.counts_dropped = counts_dropped & u32::from(round == 0);
             if let Some(split) = &shape.partitioning {
-                let groups = split.parts(self.params.slab_bins) + split.piece_limit(self.params.rows);
+                let groups = split.parts(self.params.slab_bins) + self.params.rows / self.params.span;
                 self.push(Stage::Gather, [groups, shape.job.width.div_ceil(split.columns)], self.params);
             }
             match shape.route {
@@ -227,15 +232,14 @@ pub fn list(shape: &Shape) -> Vec<Pass> {
         ..Params::default()
     };
     if let Some(split) = partitioning {
-        params.span = split.piece_rows;
+        let cut = split.cut(shape.chunk_rows, shape.bins_at_once());
+        (params.whole_rows, params.span, params.piece_limit) = (cut.whole_rows, cut.piece_rows, cut.piece_limit);
         params.part_bits = split.part_bits;
         params.child_bits = split.child_bits(shape.bins_at_once());
-        params.piece_limit = split.piece_limit(shape.chunk_rows);
     }
     let mut lister = Lister { shape, params, slab: 0, windows: Windows::default(), passes: Vec::new() };
 
-    let surveys_first =
-        job.step_from_data() || (shape.surveyed() && partitioning.is_none_or(|split| split.by_reference));
+    let surveys_first = job.step_from_data() || partitioning.is_some_and(|split| split.surveyed && split.by_reference);
     if surveys_first {
         lister.survey();
     }

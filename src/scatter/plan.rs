@@ -105,7 +105,7 @@ impl Shape {
             .collect()
     }
 
-    /// Whether the limbs in workgroup memory cover only the range that the values have.
+    /// Whether the limbs in workgroup memory cover only the range of the values, or of a sample of them.
     pub fn surveyed(&self) -> bool {
         match self.partitioning {
             Some(partitioning) => partitioning.surveyed,
@@ -135,7 +135,9 @@ impl Shape {
 
     /// Cells that a workgroup of the workgroup route expects to hold at once.
     pub fn workgroup_slots(&self) -> u32 {
-        workgroup_slots(&self.job, &self.tuning)
+        // A sample leaves out the rare values at either end, which usually saves a limb.
+        let planes = workgroup_planes(&self.job, &self.tuning) - u32::from(self.surveyed());
+        self.group(Stage::Workgroup).slots(planes)
     }
 }
 
@@ -147,13 +149,12 @@ fn workgroup_size(job: &Job, tuning: &Tuning) -> Group {
     if job.cells() <= tuning.compact.slots(job.layout.local_planes()).into() { tuning.compact } else { tuning.roomy }
 }
 
-fn workgroup_slots(job: &Job, tuning: &Tuning) -> u32 {
-    let planes = if workgroup_survey(job, tuning) { job.layout.usual_planes() } else { job.layout.local_planes() };
-    workgroup_size(job, tuning).slots(planes)
+fn workgroup_planes(job: &Job, tuning: &Tuning) -> u32 {
+    if workgroup_survey(job, tuning) { job.layout.usual_planes() } else { job.layout.local_planes() }
 }
 
 fn choose_route(job: &Job, tuning: &Tuning) -> Result<Route> {
-    let blocks = job.cells().div_ceil(workgroup_slots(job, tuning).into());
+    let blocks = job.cells().div_ceil(workgroup_size(job, tuning).slots(workgroup_planes(job, tuning)).into());
     let large = job.elements() >= PARTITION_ELEMENTS;
     let cheap_accumulator =
         job.kept_slab_bins.is_some() || job.cells() * job.layout.cell_bytes() <= SMALL_ACCUMULATOR_BYTES;

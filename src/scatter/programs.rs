@@ -4,7 +4,7 @@
 use super::partition::Partitioning;
 use super::passes::Stage;
 use super::plan::Shape;
-use super::tuning::{CACHE_SLOTS, CURSOR_SPACING, Group, LONG_RUN};
+use super::tuning::{CACHE_SLOTS, CURSOR_SPACING, FLOAT_ADJACENT_QUADS, Group, LONG_RUN, SPARSE_CELLS};
 use crate::accumulator::{Finish, Kind, Layout};
 use crate::gpu::Access::{Read, Uniform, Write};
 use crate::gpu::{Access, File, Program, Source, wgsl};
@@ -78,13 +78,13 @@ impl Assembly<'_> {
             .with(wgsl!["scatter/input"], &[])
     }
 
-    fn walk(&mut self) -> &mut Self {
+    fn walk(&mut self, adjacent_quads: u32) -> &mut Self {
         let job = &self.shape.job;
         let aligned = |dtype: Dtype, offset: u64| dtype.bits() == 32 && offset.is_multiple_of(16);
         let values_suit = self.layout.op == Op::Count || aligned(self.layout.values, job.offsets.values);
         let whole_quads = self.shape.chunk_rows.is_multiple_of(4) || self.shape.chunk_rows >= job.rows;
         let quads = self.width == 1 && aligned(job.index, job.offsets.index) && values_suit && whole_quads;
-        self.input().flag("QUAD_LOADS", quads).with(
+        self.input().number("ADJACENT", adjacent_quads).flag("QUAD_LOADS", quads).with(
             wgsl!["scatter/quad", "scatter/walk"],
             &[(STATUS, Write), (INDEX_WORDS, Read), (INDEX_QUADS, Read), (VALUE_WORDS, Read), (VALUE_QUADS, Read)],
         )
@@ -113,9 +113,11 @@ impl Assembly<'_> {
     /// retries.
     fn local(&mut self) -> &mut Self {
         let Self { shape, layout, group, .. } = *self;
-        self.merging(layout.kind == Kind::Float)
+        let floats = layout.kind == Kind::Float;
+        self.merging(floats)
             .findings(shape.surveyed(), Some(group.words))
             .with(wgsl!["scatter/local_deposit"], &[])
+            .with(if floats { wgsl!["scatter/local_trade"] } else { wgsl!["scatter/local_finish"] }, &[])
     }
 
     fn output(&mut self, finish: Finish, wide_reads: bool) -> &mut Self {
@@ -142,7 +144,12 @@ impl Assembly<'_> {
     fn cached(&mut self, merges: bool) -> &mut Self {
         let slots = self.layout.cache_slots(self.group.words).min(CACHE_SLOTS);
         self.layout.include_cache(&mut self.source, slots);
-        self.walk().merging(merges).findings(false, None).with(wgsl!["scatter/cached"], &[])
+        // Spans are whole quads for every invocation, and must hold whole rows of adjacent ones.
+        let adjacent = if merges && self.layout.kind == Kind::Float { FLOAT_ADJACENT_QUADS } else { 1 };
+        self.walk(adjacent.min(self.group.threads))
+            .merging(merges)
+            .findings(false, None)
+            .with(wgsl!["scatter/cached"], &[])
     }
 
     fn split(&mut self, split: &Partitioning, into_children: bool) -> &mut Self {
@@ -159,12 +166,15 @@ impl Assembly<'_> {
     fn gather(&mut self, split: &Partitioning) -> &mut Self {
         let Self { shape, layout, .. } = *self;
         let finish = shape.job.finish.filter(|_| split.pooled).unwrap_or(placeholder_finish(&layout));
+        let plain_sum = layout.kind == Kind::Exact && !layout.counted() && !finish.onto;
+        let sparse = SPARSE_CELLS * shape.job.elements() <= shape.job.cells() && split.columns == shape.job.width;
         self.records(split)
             .local()
             .output(finish, false)
             .number("COLUMNS", split.columns)
             .flag("POOLED", split.pooled)
-            .with(wgsl!["scatter/partitioned/gather"], &[])
+            .flag("SPARSE", split.pooled && plain_sum && sparse)
+            .with(wgsl!["scatter/partitioned/sparse", "scatter/partitioned/gather"], &[])
     }
 
     fn resolve(&mut self, finish: Finish) -> &mut Self {
@@ -200,17 +210,23 @@ pub fn program(shape: &Shape, stage: Stage) -> Program {
         Stage::Survey => (
             "survey",
             assembly
-                .walk()
+                .walk(1)
                 .flag("STEP_FROM_DATA", job.step_from_data())
                 .with(wgsl!["scatter/range", "scatter/survey"], &[(TABLES, Write)]),
         ),
-        Stage::Direct => ("direct", assembly.walk().adding().findings(false, None).with(wgsl!["scatter/direct"], &[])),
-        Stage::Workgroup => ("workgroup", assembly.walk().local().with(wgsl!["scatter/workgroup"], &[])),
+        Stage::Sample => (
+            "sample",
+            assembly.input().with(wgsl!["scatter/range", "scatter/sample"], &[(TABLES, Write), (VALUE_WORDS, Read)]),
+        ),
+        Stage::Direct => ("direct", assembly.walk(1).adding().findings(false, None).with(wgsl!["scatter/direct"], &[])),
+        Stage::Workgroup => {
+            ("workgroup", assembly.walk(1).local().with(wgsl!["scatter/stray", "scatter/workgroup"], &[]))
+        }
         Stage::Cached { merges } => (if merges { "merged" } else { "cached" }, assembly.cached(merges)),
         Stage::Count => (
             "count",
             assembly
-                .walk()
+                .walk(1)
                 .tables()
                 .number("COUNTERS", 2 * group.words)
                 .with(wgsl!["scatter/partitioned/count"], &[(FACTS, Uniform), (TABLES, Write)]),

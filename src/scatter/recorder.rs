@@ -153,9 +153,7 @@ impl Recorder {
                 _ => (parents, children),
             };
             self.gpu.bind(program, pass.grid, |binding| match binding {
-                binding::PARAMS => {
-                    part_of(&params, number * stride..number * stride + size_of_val(&pass.params) as u64)
-                }
+                binding::PARAMS => part_of(&params, number * stride..(number + 1) * stride),
                 binding::FACTS => self.facts.as_entire_buffer_binding(),
                 binding::TABLES => tables.as_entire_buffer_binding(),
                 binding::STATUS => self.status.as_entire_buffer_binding(),

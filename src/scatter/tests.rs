@@ -52,6 +52,25 @@ fn scratch_stays_within_twice_the_job_and_bindings_within_their_limit() {
 }
 
 #[test]
+fn no_piece_is_too_long_and_the_pool_holds_every_partition_that_is_cut() {
+    let counts = [1, 1000, 70_001, 5_000_001, 1 << 25];
+    for (limits, width) in [(Limits::default(), 1), (large_limits(), 1), (large_limits(), 64)] {
+        for (rows, cells) in counts.into_iter().flat_map(|rows| counts.map(|cells| (rows, cells))) {
+            let options = Options::new().width(width).route(Route::Partitioned);
+            let sizes = Sizes::new(Dtype::F32, rows, cells.div_ceil(width));
+            let shape = plan(sizes, options, &limits, Features::empty()).shape;
+            let (split, bins) = (shape.partitioning.unwrap(), shape.bins_at_once());
+            let cut = split.cut(shape.chunk_rows, bins);
+            let shortest_cut = cut.whole_rows + 1;
+            assert!(shortest_cut + cut.piece_rows / 2 >= 2 * cut.piece_rows, "one piece would not be pooled: {cut:?}");
+            assert!(cut.whole_rows.max(cut.piece_rows) < 2 * split.most_piece_rows, "{cut:?}");
+            let most_cut = (shape.chunk_rows / shortest_cut).min(split.parts(bins));
+            assert!(!split.pooled || most_cut << split.part_bits <= shape.stored_bins, "{cut:?}");
+        }
+    }
+}
+
+#[test]
 fn the_route_follows_the_sizes() {
     let route = |rows, bins| {
         plan(Sizes::new(Dtype::F32, rows, bins), Options::new(), &large_limits(), Features::empty()).shape.route

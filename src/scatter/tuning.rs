@@ -30,6 +30,9 @@ pub const CACHE_SLOTS: u32 = 512;
 /// Elements for a workgroup with a cache. More would cover more bins of sorted input than it has slots.
 pub const CACHED_SPAN: Range<u32> = 4096..16_384;
 
+/// Quads in a row for an invocation that merges floats: fewer lanes then share the bin of a run.
+pub const FLOAT_ADJACENT_QUADS: u32 = 4;
+
 /// Fewer partitions than this contend for their counters.
 pub const LEAST_PARTS: u32 = 16;
 /// Up to this many partitions, a short tile still gives long runs.
@@ -40,8 +43,12 @@ pub const TWO_LEVEL_FAN_OUT: u32 = 256;
 pub const SHORTEST_TILE: u32 = 4096;
 /// Registers of a split's invocation for its records, each of which takes its words and one more.
 pub const SPLIT_REGISTERS: u32 = 36;
+/// A partition that stands out is cut into pieces of a workgroup's even share over this.
+pub const PIECES_IN_SHARE: u32 = 4;
 /// Words between the cursors that every tile adds to.
 pub const CURSOR_SPACING: u32 = 8;
+/// With this many cells for each element, it pays to pick out the cells in use before rounding.
+pub const SPARSE_CELLS: u64 = 4;
 /// Columns of a wide row that one workgroup takes: 256 bytes of `f32`.
 pub const BLOCK_COLUMNS: u32 = 64;
 

@@ -1,11 +1,11 @@
 //! Every method by every route.
 
 use accrue::half::{bf16, f16};
-use accrue::{Fixed, Method, Options, OutOfRange, Route, Value};
+use accrue::{Fixed, Method, Op, Options, OutOfRange, Route, Value};
 
 use crate::support::data::Random;
-use crate::support::oracle::Problem;
-use crate::support::{ROUTES, assert_same_bits, by_routes};
+use crate::support::oracle::{Problem, format};
+use crate::support::{ROUTES, assert_same_bits, by_routes, from_bits};
 
 const ROWS: usize = 20_003;
 
@@ -43,6 +43,43 @@ fn exact_half_precision() {
     let routes = [Route::Workgroup, Route::Merged, Route::Partitioned];
     check_exact::<f16>(&routes);
     check_exact::<bf16>(&routes);
+}
+
+/// Too few odd values for a sample to find them all. They have bins of their own, and cancel down to
+/// their last bits, so each one shows.
+fn check_rare_values<T: Value>(op: Op, centre: u32) {
+    let (rows, bins, mut random) = (120_001, 3001, Random(centre.into()));
+    let (exponent_bits, fraction) = format(T::DTYPE).unwrap();
+    let (sign, infinity) = (1 << (exponent_bits + fraction), ((1 << exponent_bits) - 1) << fraction);
+    let (indices, values) = (random.indices(rows, bins), random.near::<T>(rows, centre, 5));
+    let nearby = (centre.saturating_sub(40)..centre + 40).map(|field| u64::from(field) << fraction);
+    let odd: Vec<u64> = nearby.filter(|&bits| bits < infinity).chain([1, infinity - 2, infinity]).collect();
+    for group in odd.chunks(12) {
+        let (mut indices, mut values) = (indices.clone(), values.clone());
+        for (number, &bits) in group.iter().enumerate() {
+            for (bin, bits) in [(6, bits), (13, bits + 1), (13, bits | sign), (20, bits.saturating_sub(1) | sign)] {
+                let row = random.below(rows);
+                (indices[row], values[row]) = (bin + 21 * number as u32, from_bits(bits));
+            }
+        }
+        let problem = Problem::new(&indices, &values, bins);
+        let expected: Vec<T> = if op == Op::Mean { problem.means() } else { problem.sums() };
+        by_routes(&[Route::Workgroup], Options::new().op(op), |engine, options, context| {
+            let found = engine.scatter::<T>(&indices, &values, bins, options).unwrap().values;
+            assert_same_bits(&found, &expected, &format!("around field {centre}, {context}"));
+        });
+    }
+}
+
+#[test]
+fn values_that_a_sample_misses() {
+    for centre in [0, 127, 250] {
+        check_rare_values::<f32>(Op::Sum, centre);
+    }
+    check_rare_values::<f32>(Op::Mean, 127);
+    check_rare_values::<f64>(Op::Sum, 3);
+    check_rare_values::<f64>(Op::Sum, 1023);
+    check_rare_values::<bf16>(Op::Sum, 127);
 }
 
 #[test]

@@ -84,6 +84,10 @@ fn add_referenced_rows(begin: u32, end: u32, thread: u32) {
 
 fn empty_slots(part: u32, slots: u32, finishes: bool, thread: u32) {
     let first_bin = (part - params.first_part) << params.part_bits;
+    if SPARSE && finishes {
+        finish_sparsely(first_bin * WIDTH + first_slot, slots, thread);
+        return;
+    }
     var first_stored_bin = first_bin;
     if POOLED && !finishes {
         first_stored_bin = tables[pool_slot_of(part)] << params.part_bits;
@@ -103,16 +107,17 @@ fn empty_slots(part: u32, slots: u32, finishes: bool, thread: u32) {
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    // Extra pieces come first: they are the longest jobs.
+    // Extra pieces come last: they are short, and fill the gaps.
     let group = group_number(id, grid);
-    var part = params.first_part + group - facts.extra_pieces;
+    let slab_parts = (params.slab_bins + (1u << params.part_bits) - 1u) >> params.part_bits;
+    var part = params.first_part + group;
     var piece = 0u;
-    if group < facts.extra_pieces {
-        part = tables[extra_piece(group)];
-        piece = tables[extra_piece(group) + 1u];
+    if group - slab_parts < facts.extra_pieces {
+        part = tables[extra_piece(group - slab_parts)];
+        piece = tables[extra_piece(group - slab_parts) + 1u];
     }
     let slab_part = part - params.first_part;
-    if facts.runs_are_long != 0u || slab_part >= (params.slab_bins + (1u << params.part_bits) - 1u) >> params.part_bits {
+    if facts.runs_are_long != 0u || slab_part >= slab_parts {
         return;
     }
     let rows = tables[count_of(part)];

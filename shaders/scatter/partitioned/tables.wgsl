@@ -43,5 +43,5 @@ fn cursor_of_parent(parent: u32) -> u32 {
 }
 
 fn pieces_for(rows: u32) -> u32 {
-    return max((rows + params.span / 2u) / params.span, 1u);
+    return select(1u, (rows + params.span / 2u) / params.span, rows > params.whole_rows);
 }
