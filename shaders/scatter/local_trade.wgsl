@@ -24,11 +24,13 @@ fn finish_four(four: Terms, last: array<vec2<u32>, 4>) {
     var coin = accrue_seed * 0x9e3779b9u + sums.x;
     while sums.x != 0u {
         coin = coin * 0x9e3779b9u + 1u;
-        sums.x = trade_once(slots.x, sums.x, coin >= accrue_SIGN);
-        if sums.x != 0u {
-            sums.x = trade_once(slots.x, sums.x, coin < accrue_SIGN);
+        let gives = coin >= accrue_SIGN;
+        var sum = trade_once(slots.x, sums.x, gives);
+        if sum != 0u {
+            sum = trade_once(slots.x, sum, !gives);
         }
-        if sums.x == 0u {
+        sums.x = sum;
+        if sum == 0u {
             sums = vec4(sums.yzw, 0u);
             slots = slots.yzww;
         }

@@ -2,9 +2,10 @@
 
 use super::job::Job;
 use super::tuning::{
-    BLOCK_COLUMNS, CURSOR_SPACING, Group, INVOCATION_VALUES, LEAST_PARTS, NARROW_FAN_OUT, PIECES_IN_SHARE,
-    SHORTEST_TILE, SPLIT_REGISTERS, TWO_LEVEL_FAN_OUT, Tuning,
+    BLOCK_COLUMNS, CURSOR_SPACING, FLOAT_MARGIN, Group, INVOCATION_VALUES, LEAST_PARTS, MARGIN, NARROW_FAN_OUT,
+    PIECES_IN_SHARE, SHORTEST_TILE, SPLIT_REGISTERS, TWO_LEVEL_FAN_OUT, Tuning,
 };
+use crate::accumulator::Kind;
 
 /// Words of `tables` before the first table.
 pub const SURVEY_WORDS: u32 = 4;
@@ -26,6 +27,8 @@ pub struct Partitioning {
     pub part_bits: u32,
     /// A workgroup's even share of the rows.
     pub share_rows: u32,
+    /// A partition stands out if it exceeds the average by more than one part in this many.
+    pub margin: u32,
     /// Rows in a piece of a partition that stands out, and the most that they may be raised to.
     pub piece_rows: u32,
     pub most_piece_rows: u32,
@@ -45,7 +48,8 @@ pub struct Cut {
 }
 
 impl Partitioning {
-    pub fn new(job: &Job, tuning: &Tuning) -> Self {
+    /// With `doubles_thin`, partitions that have few rows take twice the bins.
+    pub fn new(job: &Job, tuning: &Tuning, doubles_thin: bool) -> Self {
         let layout = &job.layout;
         let carried_words = job.width * layout.key_words();
         let by_reference = carried_words > 3 || layout.has_positions();
@@ -61,7 +65,13 @@ impl Partitioning {
             |group: Group| (group.slots(planes) / columns).min(job.bins.div_ceil(LEAST_PARTS)).max(1).ilog2();
         let gather =
             if part_bits_in(tuning.compact) == part_bits_in(tuning.roomy) { tuning.compact } else { tuning.roomy };
-        let part_bits = part_bits_in(gather);
+
+        // Partitions whose rows take a single turn are mostly overhead. Half as many are better, even
+        // at two sweeps each, and may save the second split.
+        let fitting_parts = job.bins.div_ceil(1 << part_bits_in(gather));
+        let thin =
+            !by_reference && fitting_parts > tuning.roomy.threads && job.rows / fitting_parts <= 4 * gather.threads;
+        let part_bits = part_bits_in(gather) + u32::from(thin && doubles_thin);
 
         let part_cells = columns << part_bits;
         let sweeps = part_cells.div_ceil(gather.words / layout.local_planes());
@@ -88,6 +98,7 @@ impl Partitioning {
             surveyed,
             part_bits,
             share_rows,
+            margin: if layout.kind == Kind::Float { FLOAT_MARGIN } else { MARGIN },
             piece_rows: (share_rows / PIECES_IN_SHARE).max(least_rows),
             most_piece_rows,
             pooled: false,
@@ -120,7 +131,7 @@ impl Partitioning {
     /// finely, to fill the gaps that the others leave.
     pub fn cut(&self, rows: u32, bins: u32) -> Cut {
         let average = rows / self.parts(bins).max(1);
-        let ordinary = average.saturating_add(average / 4);
+        let ordinary = average.saturating_add(average / self.margin);
         let most_whole = |piece_rows: u32| 2 * piece_rows - piece_rows / 2 - 1;
         let share_rows = self.share_rows.max(self.piece_rows);
         let piece_rows = if ordinary > most_whole(share_rows) { share_rows } else { self.piece_rows };

@@ -171,8 +171,8 @@ impl Lister<'_> {
         let blocks = cells.div_ceil(self.shape.workgroup_slots()).max(1);
         let block_cells = cells.div_ceil(blocks);
         let sweeps = block_cells.div_ceil(group.slots(job.layout.local_planes())).max(1);
-        let least =
-            self.shape.tuning.share(self.elements().saturating_mul(blocks), block_cells, group).max(group.words);
+        let (tuning, items) = (&self.shape.tuning, self.elements().saturating_mul(blocks));
+        let least = tuning.share(items, block_cells, group).max(tuning.even_span(items, group)).max(group.words);
         if self.shape.surveyed() {
             self.push(Stage::Sample, [1, 1], self.params);
         }

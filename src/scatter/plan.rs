@@ -280,8 +280,10 @@ fn shape(job: &Job, tuning: &Tuning, features: wgpu::Features, route: Route, roo
     let native = Job { layout: job.layout.with_features(features, job.options.method), ..*job };
     let job = if job.layout.kind == Kind::Float { &native } else { job };
     if route == Route::Partitioned {
-        let split = Partitioning::new(job, tuning);
-        return pooled(job, tuning, split, room).map_or_else(|| dense(job, tuning, route, Some(split), room), Ok);
+        // Doubled partitions need a larger pool, and are not worth losing it.
+        let [doubled, plain] = [true, false].map(|doubles_thin| Partitioning::new(job, tuning, doubles_thin));
+        let pooled = pooled(job, tuning, doubled, room).or_else(|| pooled(job, tuning, plain, room));
+        return pooled.map_or_else(|| dense(job, tuning, route, Some(plain), room), Ok);
     }
     // Wide limbs halve the atomic adds in global memory, but are not worth another slab.
     let wide_bytes = u64::from(job.bins) * native.bin_bytes();

@@ -144,7 +144,7 @@ impl Assembly<'_> {
     fn cached(&mut self, merges: bool) -> &mut Self {
         let slots = self.layout.cache_slots(self.group.words).min(CACHE_SLOTS);
         self.layout.include_cache(&mut self.source, slots);
-        // Spans are whole quads for every invocation, and must hold whole rows of adjacent ones.
+        // A span is a multiple of the invocations in quads, and must start a row of adjacent ones.
         let adjacent = if merges && self.layout.kind == Kind::Float { FLOAT_ADJACENT_QUADS } else { 1 };
         self.walk(adjacent.min(self.group.threads))
             .merging(merges)
@@ -198,7 +198,7 @@ pub fn program(shape: &Shape, stage: Stage) -> Program {
     layout.declare(&mut assembly.source, indices_only || job.step.mantissa <= 1);
     assembly.number("THREADS", group.threads).number("WIDTH", width).with(wgsl!["scatter/pass"], &[(PARAMS, Uniform)]);
 
-    let split = shape.partitioning.unwrap_or_else(|| Partitioning::new(job, &shape.tuning));
+    let split = shape.partitioning.unwrap_or_else(|| Partitioning::new(job, &shape.tuning, false));
     let (label, _) = match stage {
         Stage::Prepare => (
             "prepare",

@@ -71,6 +71,16 @@ fn no_piece_is_too_long_and_the_pool_holds_every_partition_that_is_cut() {
 }
 
 #[test]
+fn thin_partitions_are_doubled_only_while_the_pool_fits() {
+    let split = |dtype, rows, bins| {
+        plan(Sizes::new(dtype, rows, bins), Options::new(), &Limits::default(), Features::empty()).shape.partitioning
+    };
+    let [thin, full] = [1 << 18, 1 << 23].map(|rows| split(Dtype::F32, rows, 1 << 22).unwrap());
+    assert_eq!(thin.part_bits, full.part_bits + 1);
+    assert!(split(Dtype::F64, 1 << 22, 1 << 22).unwrap().pooled);
+}
+
+#[test]
 fn the_route_follows_the_sizes() {
     let route = |rows, bins| {
         plan(Sizes::new(Dtype::F32, rows, bins), Options::new(), &large_limits(), Features::empty()).shape.route

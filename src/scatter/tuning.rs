@@ -43,6 +43,10 @@ pub const TWO_LEVEL_FAN_OUT: u32 = 256;
 pub const SHORTEST_TILE: u32 = 4096;
 /// Registers of a split's invocation for its records, each of which takes its words and one more.
 pub const SPLIT_REGISTERS: u32 = 36;
+/// A partition stands out if it exceeds the average by more than one part in this many.
+pub const MARGIN: u32 = 4;
+/// Floats are cheaper to flush, and slower to add where a partition has a hot bin.
+pub const FLOAT_MARGIN: u32 = 16;
 /// A partition that stands out is cut into pieces of a workgroup's even share over this.
 pub const PIECES_IN_SHARE: u32 = 4;
 /// Words between the cursors that every tile adds to.
@@ -111,6 +115,11 @@ impl Tuning {
     pub fn share(&self, items: u32, flushed: u32, group: Group) -> u32 {
         let one_wave = items.div_ceil(if group.threads > self.compact.threads { GROUPS / 4 } else { GROUPS });
         items.div_ceil(GROUPS).max(one_wave.min(64 * flushed)).max(8 * flushed)
+    }
+
+    /// The share of `items` that gives a grid of `group`s as many invocations as a grid of compact ones.
+    pub fn even_span(&self, items: u32, group: Group) -> u32 {
+        items.div_ceil(GROUPS * self.compact.threads / group.threads)
     }
 
     /// Elements for each workgroup of a kernel that walks the input.
