@@ -7,7 +7,7 @@ use crate::{Dtype, Gpu, Span};
 
 #[test]
 fn every_shader_validates_and_translates() {
-    let gpu = Gpu::open(None).expect("the tests need a GPU adapter; scripts/test installs a software one");
+    let gpu = Gpu::shared().expect("the tests need a GPU adapter; scripts/test installs a software one");
     let (sorter, buffer) = (Sorter::new(&gpu, 1, 1).unwrap(), gpu.storage("", 24).unwrap());
     let mut stages = sorter.sorting(1);
     let domains = [Domain::periodic(&[0.3, 1e36]), Domain::open(&[1e-36, 5.0, 9.0]).origin(&[0.0, -0.1, 1e5])];

@@ -1,13 +1,14 @@
 //! The check must be able to fail. scripts/check-backends runs it whole.
 
 use std::collections::HashSet;
+use std::mem::ManuallyDrop;
 
 use super::*;
 use crate::gpu::translate::translate_everywhere;
 use crate::gpu::wgsl;
 
 fn gpu() -> Gpu {
-    Gpu::open(None).expect("the tests need a GPU adapter; scripts/test installs a software one")
+    Gpu::shared().expect("the tests need a GPU adapter; scripts/test installs a software one")
 }
 
 fn report(gpu: &Gpu, cases: Vec<Case>) -> Result<Report> {
@@ -37,7 +38,8 @@ fn a_difference_or_an_error_fails_its_case_and_changes_the_hash() {
 
 #[test]
 fn a_lost_device_ends_the_check() {
-    let gpu = gpu();
+    // Never dropped, for the reason that `Gpu::shared` gives.
+    let gpu = ManuallyDrop::new(Gpu::open(None).unwrap());
     gpu.device().destroy();
     assert!(matches!(report(&gpu, cases()), Err(Error::DeviceLost)));
 }

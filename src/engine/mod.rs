@@ -77,8 +77,15 @@ impl From<Gpu> for Engine {
 
 impl Engine {
     /// Uses the GPU that [`Gpu::open_async`] picks, or the CPU twin if there is no adapter.
+    ///
+    /// Outside the browser, all engines made this way share one device, which stays open until the
+    /// process ends. If it is lost, the next call opens another.
     pub async fn new_async() -> Result<Self> {
-        match Gpu::open_async(None).await {
+        #[cfg(not(target_arch = "wasm32"))]
+        let opened = Gpu::shared();
+        #[cfg(target_arch = "wasm32")]
+        let opened = Gpu::open_async(None).await;
+        match opened {
             Err(Error::NoAdapter) => {
                 log::warn!("no GPU adapter was found; using the CPU twin");
                 Ok(Self::cpu())

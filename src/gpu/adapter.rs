@@ -58,6 +58,9 @@ impl Gpu {
     }
 
     /// Opens a device with all that helps on the adapter that [`Gpu::adapter_async`] picks.
+    ///
+    /// Open one and clone it for other threads. Closing devices on several threads at once can
+    /// deadlock NVIDIA's Linux driver.
     pub async fn open_async(name: Option<&str>) -> Result<Self> {
         let adapter = Self::adapter_async(name).await?;
         Self::request_async(&adapter, Self::features(&adapter), Self::limits(&adapter)).await
@@ -79,6 +82,17 @@ impl Gpu {
 
 #[cfg(not(target_arch = "wasm32"))]
 impl Gpu {
+    /// One device for the whole process, which stays open unless it is lost: NVIDIA's Linux driver
+    /// can deadlock when a device closes while another thread ends.
+    pub(crate) fn shared() -> Result<Self> {
+        static SHARED: std::sync::Mutex<Option<Gpu>> = std::sync::Mutex::new(None);
+        let mut shared = super::lock(&SHARED);
+        match &*shared {
+            Some(gpu) if !gpu.is_lost() => Ok(gpu.clone()),
+            _ => Ok(shared.insert(Self::open(None)?).clone()),
+        }
+    }
+
     /// [`Gpu::adapters_async`], blocking.
     pub fn adapters() -> Vec<wgpu::Adapter> {
         pollster::block_on(Self::adapters_async())

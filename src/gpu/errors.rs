@@ -41,7 +41,7 @@ impl Gpu {
 
     /// A lost device raises no error of its own but makes invalid objects, which cannot be mapped.
     /// Its callback would say so too, but that belongs to the device's owner.
-    pub(super) fn unless_lost(&self, error: Error) -> Error {
+    pub(super) fn is_lost(&self) -> bool {
         let probe = wgpu::BufferDescriptor {
             label: Some("accrue probe"),
             size: 4,
@@ -49,7 +49,11 @@ impl Gpu {
             mapped_at_creation: true,
         };
         let (alive, _) = self.watch(|| self.device().create_buffer(&probe).get_mapped_range_mut(..).is_ok());
-        if alive || matches!(error, Error::OutOfMemory) { error } else { Error::DeviceLost }
+        !alive
+    }
+
+    pub(super) fn unless_lost(&self, error: Error) -> Error {
+        if !matches!(error, Error::OutOfMemory) && self.is_lost() { Error::DeviceLost } else { error }
     }
 
     /// Records and submits commands.

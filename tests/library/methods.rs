@@ -80,6 +80,7 @@ fn values_that_a_sample_misses() {
     check_rare_values::<f64>(Op::Sum, 3);
     check_rare_values::<f64>(Op::Sum, 1023);
     check_rare_values::<bf16>(Op::Sum, 127);
+    check_rare_values::<f16>(Op::Sum, 8);
 }
 
 #[test]

@@ -9,7 +9,10 @@ static ADAPTER: LazyLock<Adapter> =
     LazyLock::new(|| Gpu::adapter(None).expect("the tests need a GPU adapter; scripts/test installs a software one"));
 
 pub fn open(features: Features, limits: Limits) -> Gpu {
-    Gpu::request(&ADAPTER, features, limits).unwrap()
+    let gpu = Gpu::request(&ADAPTER, features, limits).unwrap();
+    // Closing a device while another test's thread ends can deadlock NVIDIA's driver.
+    std::mem::forget(gpu.clone());
+    gpu
 }
 
 /// All that the adapter has.

@@ -210,7 +210,8 @@ mod tests {
     #[test]
     fn a_loop_cap_is_not_lost_updates() {
         pollster::block_on(async {
-            let rig = Rig::open(&crate::Gpu::adapter(None).unwrap(), true).await.unwrap();
+            // Never dropped, for the reason that `Gpu::shared` gives.
+            let rig = std::mem::ManuallyDrop::new(Rig::open(&crate::Gpu::adapter(None).unwrap(), true).await.unwrap());
             let walk = Walk { float: false, unrolled: false, ..Walk::lean(&rig) };
             let counts = count(&rig, &walk.kernel(&rig, Add::Atomic).await.unwrap(), 70_000).await.unwrap();
             let mut measurement = Measurement::default();
