@@ -1,5 +1,9 @@
 //! `accrue lab` and `accrue report`.
 
+use std::mem::forget;
+
+use accrue::Gpu;
+
 use crate::support::Folder;
 
 const VERSION_1: &str = include_str!("../lab/version-1.json");
@@ -21,12 +25,11 @@ fn a_run_is_printed_saved_and_set_beside_another() {
 #[test]
 fn all_adapters_go_into_one_file() {
     let folder = Folder::new();
-    let output = folder.command("lab subnormals --all-adapters -o .").output().unwrap();
-    assert!(output.status.success());
-    // A driver may list an adapter that then does not open.
-    let unable = String::from_utf8(output.stderr).unwrap().matches("the lab cannot run on").count();
+    folder.run("lab subnormals --all-adapters -o .");
+    // A driver may list an adapter that then does not open. Closing the others can deadlock NVIDIA's.
+    let opens = |adapter: &&_| Gpu::request(adapter, Default::default(), Gpu::limits(adapter)).map(forget).is_ok();
     let file: serde_json::Value = serde_json::from_slice(&folder.read("results.json")).unwrap();
-    assert_eq!(file["runs"].as_array().unwrap().len() + unable, accrue::Gpu::adapters().len());
+    assert_eq!(file["runs"].as_array().unwrap().len(), Gpu::adapters().iter().filter(opens).count());
 }
 
 #[test]
