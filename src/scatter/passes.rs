@@ -206,7 +206,7 @@ impl Lister<'_> {
             self.params.key_round = round;
             self.params.counts_dropped = counts_dropped & u32::from(round == 0);
             if let Some(split) = &shape.partitioning {
-                let groups = split.parts(self.params.slab_bins) + self.params.rows / self.params.span;
+                let groups = split.parts(self.params.slab_bins) + self.params.piece_limit;
                 self.push(Stage::Gather, [groups, shape.job.width.div_ceil(split.columns)], self.params);
             }
             match shape.route {
