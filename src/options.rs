@@ -79,6 +79,9 @@ pub enum Route {
     /// The rows of each bin listed, and then summed in registers. It serves exact sums and means of
     /// floats of up to 32 bits; other jobs are partitioned instead.
     Grouped,
+    /// An add in global memory for each value, to 64-bit words that need no carries. It serves exact sums
+    /// of floats, on devices with 64-bit atomics. Other jobs, and values too far apart, go another way.
+    Banded,
 }
 
 /// What an index outside the bins means. Either way it writes nowhere and is counted.

@@ -2,7 +2,7 @@
 // a pass and report it as done, so these two leave proof of how far it got.
 
 // imports: accumulate/status, kernel/status
-// needs: OPENS, THREADS, has_work, run
+// needs: OPENS, THREADS, has_work, is_needed, run
 
 // Filled in by the host.
 struct Progress {
@@ -38,7 +38,7 @@ fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec
         open_pass();
     }
     let group = id.z * grid.x + id.x;
-    if has_work(group) {
+    if has_work(group) && is_needed(group) {
         run(group, id.y, thread);
     }
     if !OPENS {

@@ -11,8 +11,8 @@ use crate::{
     BufferAccumulator, Dtype, Engine, Error, Gpu, Options, OutOfRange, Output, Result, Route, Scatter, Span, Status,
 };
 
-const ROUTES: [Route; 6] =
-    [Route::Direct, Route::Workgroup, Route::Cached, Route::Merged, Route::Partitioned, Route::Grouped];
+const ROUTES: [Route; 7] =
+    [Route::Direct, Route::Workgroup, Route::Cached, Route::Merged, Route::Partitioned, Route::Grouped, Route::Banded];
 
 fn gpu() -> Gpu {
     Gpu::shared().expect("the tests need a GPU adapter; scripts/test installs a software one")
@@ -79,6 +79,18 @@ fn a_scatter_that_is_cut_short_is_an_error_and_the_next_is_right() {
         };
         cut_everywhere(&gpu, |encoder| scatter.record(encoder, indices, values, Output::overwrite(sums)), check);
     }
+}
+
+/// The other tests of the banded route would pass if its standby did all the work.
+#[test]
+fn the_banded_route_needs_no_standby_for_ordinary_values() {
+    let (gpu, input) = (gpu(), Input::new(60_000, 3000, 2));
+    let buffers = input.upload(&gpu);
+    let [indices, values, sums] = input.spans(&buffers);
+    let scatter = Scatter::new(&gpu, &Options::new().route(Route::Banded).width(2)).unwrap();
+    cut_after(3, || submit(&gpu, |encoder| scatter.record(encoder, indices, values, Output::overwrite(sums)))).unwrap();
+    let has_route = gpu.device().features().contains(wgpu::Features::SHADER_INT64_ATOMIC_ALL_OPS);
+    assert_eq!(gpu.download::<f32>(sums).unwrap() == input.sums, has_route);
 }
 
 #[test]

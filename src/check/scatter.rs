@@ -6,7 +6,7 @@ use half::{bf16, f16};
 use super::inputs::Values::{Extreme, Ordinary, Whole};
 use super::inputs::{Random, Values};
 use super::{Case, append};
-use crate::Route::{Auto, Cached, Direct, Grouped, Merged, Partitioned, Workgroup};
+use crate::Route::{Auto, Banded, Cached, Direct, Grouped, Merged, Partitioned, Workgroup};
 use crate::{Engine, Fixed, Method, Op, Options, OutOfRange, Output, Result, Route, Scatter, Span, State, Value};
 
 const ROUTES: &[Route] = &[Direct, Workgroup, Cached, Merged, Partitioned];
@@ -186,5 +186,8 @@ pub fn later_cases() -> Vec<Case> {
     cases.add::<f32, f32>("mean", of(SUM.op(Op::Mean), 13).onto(), &[Grouped]);
     cases.add::<bf16, bf16>("exact", of(SUM, 16), &[Grouped]);
     cases.add::<f16, f32>("exact", of(SUM, 13), &[Grouped]);
+    let roomy = SUM.scratch_limit(64 << 20);
+    cases.add::<f32, f32>("exact", of(roomy, 3).sized(20_003, &[5001, 30_011]), &[Banded]);
+    cases.add::<f64, f64>("exact", of(roomy, 2).onto(), &[Banded]);
     cases.0
 }

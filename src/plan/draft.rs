@@ -39,6 +39,10 @@ impl Draft {
         Place::Scratch(name)
     }
 
+    pub fn bytes_of(&self, name: Name) -> u64 {
+        self.scratch.get(&name).copied().unwrap_or(0)
+    }
+
     /// The GPU memory that the executor needs for this.
     pub fn scratch_bytes(&self) -> u64 {
         self.scratch.values().sum::<u64>() + self.constants.len() as u64
@@ -82,6 +86,12 @@ impl Draft {
         let layers = groups.div_ceil(self.device.groups);
         let grid = [groups.div_ceil(layers), blocks, layers];
         self.dispatches.push(Dispatch::new(program.clone(), grid, views, work));
+    }
+
+    /// For a draft that does nothing if an earlier kernel has left 0 in `needed`, and its work after all ones.
+    pub fn standing_by(mut self, needed: View) -> Self {
+        self.dispatches.iter_mut().for_each(|dispatch| dispatch.stand_by(needed));
+        self
     }
 
     /// Adds all of `later`. Scratch buffers of the same name become one.

@@ -24,11 +24,13 @@ pub(crate) struct Program {
     pub(super) entry: Entry,
     /// Whether a number on the GPU says how many of its workgroups have work.
     gated: bool,
+    /// Whether one says if it is needed at all.
+    stands_by: bool,
 }
 
 impl Program {
     pub fn new(label: &'static str, kernel: Source) -> Self {
-        Self { label, kernel: Arc::new(kernel), entry: Entry::Plain, gated: false }
+        Self { label, kernel: Arc::new(kernel), entry: Entry::Plain, gated: false, stands_by: false }
     }
 
     pub fn nothing(label: &'static str) -> Self {
@@ -42,6 +44,7 @@ impl Program {
     pub fn source(&self) -> Source {
         let mut source = Source::clone(&self.kernel);
         source.include(if self.gated { wgsl!["kernel/live_groups"] } else { wgsl!["kernel/all_groups"] });
+        source.include(if self.stands_by { wgsl!["kernel/standby"] } else { wgsl!["kernel/on_duty"] });
         if self.entry == Entry::Plain {
             source.include(wgsl!["kernel/entry"]);
         } else {
@@ -75,7 +78,16 @@ impl Dispatch {
     /// Lets only as many workgroups work as the number in `groups` says.
     pub(super) fn gate(&mut self, groups: View) {
         self.program.gated = true;
-        let files: &[File] = wgsl!["kernel/live_groups"];
-        self.views.extend(files.iter().flat_map(|file| file.bindings).map(|binding| (binding, groups)));
+        self.bind_all(wgsl!["kernel/live_groups"], groups);
+    }
+
+    /// Lets it work only if the word in `needed` is all ones.
+    pub(super) fn stand_by(&mut self, needed: View) {
+        self.program.stands_by = true;
+        self.bind_all(wgsl!["kernel/standby"], needed);
+    }
+
+    fn bind_all(&mut self, files: &[File], view: View) {
+        self.views.extend(files.iter().flat_map(|file| file.bindings).map(|binding| (binding, view)));
     }
 }

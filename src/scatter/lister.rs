@@ -17,6 +17,9 @@ pub const SURVEY_WORDS: u32 = 4;
 
 pub const TABLES: Name = Name("tables", 0);
 
+/// The first slab's. It is all zeros between plans, since resolving zeroes what it finds.
+pub const ACCUMULATOR: Name = Name("accumulator", 0);
+
 pub struct Lister<'a> {
     pub job: &'a Job,
     pub tuning: &'a Tuning,
@@ -89,8 +92,7 @@ impl<'a> Lister<'a> {
             self.params.position_skip = skip;
             self.bind("positions", view);
         }
-        // It is all zeros between plans, since resolving zeroes what it finds.
-        let scratch = Name("accumulator", number % shape.slabs_at_once);
+        let scratch = Name(ACCUMULATOR.0, number % shape.slabs_at_once);
         let accumulator = match job.kept {
             Some(kept) => View { offset: kept.offset, ..Place::Given(slab(number)).whole() },
             None => self.draft.scratch(scratch, u64::from(shape.stored_bins) * job.bin_bytes()).whole(),

@@ -3,6 +3,7 @@
 //! Each route has a folder here and one of the same name in shaders/scatter/. The files beside the
 //! folders are what routes share, and `planner` lists them.
 
+mod banded;
 mod cached;
 mod direct;
 mod grouped;

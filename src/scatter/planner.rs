@@ -4,14 +4,21 @@ use super::job::Job;
 use super::route::Way;
 use super::shape::{even_slab_bins, most_slab_bins};
 use super::tuning::Tuning;
-use super::{cached, direct, grouped, partitioned, workgroup};
+use super::{banded, cached, direct, grouped, partitioned, workgroup};
 use crate::error::invalid;
 use crate::plan::{Capabilities, Draft};
 use crate::{Error, Result, Route};
 
 /// A job takes the first of these that wins and can be planned.
-const ROUTES: &[Way] =
-    &[direct::DIRECT, workgroup::WORKGROUP, grouped::GROUPED, partitioned::PARTITIONED, cached::MERGED, cached::CACHED];
+const ROUTES: &[Way] = &[
+    direct::DIRECT,
+    banded::BANDED,
+    workgroup::WORKGROUP,
+    grouped::GROUPED,
+    partitioned::PARTITIONED,
+    cached::MERGED,
+    cached::CACHED,
+];
 
 /// The most storage buffers that a kernel binds.
 const STORAGE_BUFFERS: u32 = 7;

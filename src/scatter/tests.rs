@@ -6,8 +6,8 @@ use crate::plan::profiles::{NVIDIA, PROFILES, Translator, WEBGPU};
 use crate::plan::{Capabilities, Cutting, Draft};
 use crate::{Dtype, Fixed, Method, Op, Options, Route};
 
-const ROUTES: [Route; 6] =
-    [Route::Direct, Route::Workgroup, Route::Cached, Route::Merged, Route::Partitioned, Route::Grouped];
+const ROUTES: [Route; 7] =
+    [Route::Direct, Route::Workgroup, Route::Cached, Route::Merged, Route::Partitioned, Route::Grouped, Route::Banded];
 const DTYPES: [Dtype; 8] =
     [Dtype::F16, Dtype::Bf16, Dtype::F32, Dtype::F64, Dtype::I32, Dtype::U32, Dtype::I64, Dtype::U64];
 
@@ -42,6 +42,9 @@ fn the_route_follows_the_sizes() {
     assert_eq!(route(100_000, 50_000), Route::Merged);
     assert_eq!(route(10_000_000, 1_000_000), Route::Partitioned);
     assert_eq!(route(10, 100_000_000), Route::Partitioned);
+    assert_eq!(route(10_000_000, 10_000), Route::Banded);
+    let of_rows = |device| plan(Sizes::new(Dtype::F64, 10_000_000, 100_000), Options::new().width(3), device).0;
+    assert_eq!([of_rows(&NVIDIA), of_rows(&WEBGPU)], [Route::Banded, Route::Partitioned]);
 }
 
 #[test]

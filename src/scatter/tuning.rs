@@ -14,6 +14,14 @@ pub const GROUPS: u32 = 512;
 /// From this many values on, a route that takes several dispatches earns them back.
 pub const MANY_VALUES: u64 = 1 << 22;
 
+/// Runs of equal indices this long make merging faster than any other route.
+pub const LONG_RUN: u32 = 8;
+
+/// If rows this far apart go to bins at most as far apart, as the corners of a mesh's cells do, then
+/// neighbouring lanes add to the same cache lines. The number is a multiple of the corners of every common
+/// kind of cell.
+pub const NEARBY_ROWS: u32 = 24;
+
 /// The size of a workgroup.
 #[derive(Clone, Copy, Debug)]
 pub struct Group {

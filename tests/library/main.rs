@@ -1,5 +1,6 @@
 //! The library against a big-integer oracle, on every capability level and on the CPU twin.
 
+mod banded;
 mod buffers;
 mod by_value;
 mod cases;

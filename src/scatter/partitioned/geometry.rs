@@ -1,8 +1,8 @@
 //! The geometry of the partitioned route. shaders/scatter/partitioned/tables.wgsl explains it.
 
 use super::tuning::{
-    BLOCK_COLUMNS, CURSOR_SPACING, FLOAT_MARGIN, LEAST_PARTS, LEAST_SPLITTING_GROUPS, MARGIN, MOST_TILES_EACH,
-    NARROW_FAN_OUT, PIECES_IN_SHARE, SHORTEST_TILE, SPLIT_REGISTERS, TWO_LEVEL_FAN_OUT,
+    BLOCK_COLUMNS, CURSOR_SPACING, FLOAT_MARGIN, LEAST_PARTS, LEAST_SPLITTING_GROUPS, MARGIN, MOST_PARTS_READING_AHEAD,
+    MOST_TILES_EACH, NARROW_FAN_OUT, PIECES_IN_SHARE, SHORTEST_TILE, SPLIT_REGISTERS, TWO_LEVEL_FAN_OUT,
 };
 use crate::scatter::job::Job;
 use crate::scatter::lister::SURVEY_WORDS;
@@ -17,6 +17,8 @@ pub struct Partitioning {
     /// Invocations of a split, which is also the most partitions that it makes, and the records of each.
     pub split_threads: u32,
     pub records_each: u32,
+    /// Whether a split loads its next tile while it sorts one.
+    pub reads_ahead: bool,
     pub gather: Group,
     /// Columns that a workgroup gathers.
     pub columns: u32,
@@ -95,6 +97,8 @@ impl Partitioning {
             record_words,
             split_threads,
             records_each: wanted.min(stageable).max(1),
+            // Only a single carried word leaves registers for a second tile, and has enough to read.
+            reads_ahead: record_words == 2 && !by_reference && parts <= MOST_PARTS_READING_AHEAD,
             gather,
             columns,
             part_bits,
@@ -106,15 +110,10 @@ impl Partitioning {
         }
     }
 
-    /// Only a single carried word leaves registers for a second tile, and has enough to read.
-    pub fn reads_ahead(&self) -> bool {
-        self.record_words == 2 && !self.by_reference
-    }
-
     /// Rows for a workgroup of a split.
     pub fn split_span(&self, rows: u32) -> u32 {
         let tile = self.split_threads * self.records_each;
-        tile * if self.reads_ahead() { (rows / tile / LEAST_SPLITTING_GROUPS).clamp(1, MOST_TILES_EACH) } else { 1 }
+        tile * if self.reads_ahead { (rows / tile / LEAST_SPLITTING_GROUPS).clamp(1, MOST_TILES_EACH) } else { 1 }
     }
 
     /// Whether the resolve skips the limbs that no value reaches. That takes a survey beforehand, which rows

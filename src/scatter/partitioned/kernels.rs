@@ -1,12 +1,12 @@
 //! The kernels of the partitioned route.
 
 use super::geometry::Partitioning;
-use super::tuning::{CURSOR_SPACING, LONG_RUN, NEARBY_ROWS, SPARSE_CELLS};
+use super::tuning::{CURSOR_SPACING, SPARSE_CELLS};
 use crate::plan::Program;
 use crate::scatter::job::Job;
 use crate::scatter::kernel::Kernel;
 use crate::scatter::shape::Shape;
-use crate::scatter::tuning::{Group, Tuning};
+use crate::scatter::tuning::{Group, LONG_RUN, NEARBY_ROWS, Tuning};
 use crate::shader::wgsl;
 use crate::state::{Finish, Kind};
 
@@ -60,7 +60,7 @@ impl Kernels {
         let splitting = |into_children: bool| {
             with_records(job, Group { threads: split.split_threads, ..tuning.roomy }, split)
                 .number("RECORDS_EACH", split.records_each)
-                .flag("READS_AHEAD", split.reads_ahead())
+                .flag("READS_AHEAD", split.reads_ahead)
                 .flag("INTO_CHILDREN", into_children)
                 .flag("SURVEYED", job.layout.flagged && !split.by_reference && !into_children)
                 .program("split", wgsl!["scatter/partitioned/split"])

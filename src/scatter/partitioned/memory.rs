@@ -1,12 +1,11 @@
 //! Sharing the scratch memory between records and accumulator.
 
 use super::geometry::{Partitioning, Style};
-use super::tuning::LONG_RUN;
 use crate::Result;
 use crate::error::invalid;
 use crate::scatter::job::Job;
 use crate::scatter::shape::{Shape, even_share, most_chunk_rows, slab_bins};
-use crate::scatter::tuning::Tuning;
+use crate::scatter::tuning::{LONG_RUN, Tuning};
 
 /// With no accumulator for all bins, only a pool for those that are cut into pieces. It needs all
 /// rows in one chunk.

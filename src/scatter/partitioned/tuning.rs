@@ -1,11 +1,5 @@
 //! The plain numbers of the partitioned route.
 
-/// Runs of equal indices this long make merging faster than partitioning.
-pub const LONG_RUN: u32 = 8;
-/// If rows this far apart go to bins at most as far apart, as the corners of a mesh's cells do, then
-/// neighbouring lanes add to the same cache lines. That beats partitioning into a full accumulator. The
-/// number is a multiple of the corners of every common kind of cell.
-pub const NEARBY_ROWS: u32 = 24;
 /// Merging reads the input again for each slab, so it can win only with few.
 pub const MOST_MERGED_SLABS: u32 = 2;
 /// With few bins, keep the partitions few: each one adds a flush. Fewer than this, though, contend for
@@ -18,6 +12,8 @@ pub const TWO_LEVEL_FAN_OUT: u32 = 256;
 /// Records that a split's tile should have at least, if the registers allow. A tile leaves as one run
 /// for each partition, and short runs are slow to write.
 pub const SHORTEST_TILE: u32 = 4096;
+/// With more partitions, writing their short runs sets the pace, and reading ahead only costs registers.
+pub const MOST_PARTS_READING_AHEAD: u32 = 512;
 /// Tiles for a workgroup that reads ahead: enough to hide the wait for most of them, while there are still
 /// enough workgroups to end together.
 pub const MOST_TILES_EACH: u32 = 8;

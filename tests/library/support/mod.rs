@@ -6,8 +6,16 @@ pub mod oracle;
 
 use accrue::{Engine, Options, Route, Value};
 
-pub const ROUTES: [Route; 7] =
-    [Route::Auto, Route::Direct, Route::Workgroup, Route::Cached, Route::Merged, Route::Partitioned, Route::Grouped];
+pub const ROUTES: [Route; 8] = [
+    Route::Auto,
+    Route::Direct,
+    Route::Workgroup,
+    Route::Cached,
+    Route::Merged,
+    Route::Partitioned,
+    Route::Grouped,
+    Route::Banded,
+];
 
 pub fn bits<T: Value>(number: T) -> u64 {
     let mut bytes = [0; 8];

@@ -1,0 +1,158 @@
+// Samples the input in one workgroup, and decides on the trial.
+
+// imports: number/decode, scatter/banded/ring, scatter/pass, scatter/range
+// needs: BAND, CACHE_SHARE, COPIES, FORCED, HOTTEST, LONG_RUN, MOST_UNCACHED, NEARBY, PLANES, REACH, SLOTS, THREADS
+// needs: UNSEEN_BINADES, WIDTH, WORDS, accrue_UNIT, accrue_VALUE, load_index, load_value, probed
+
+@group(0) @binding(1) var<storage, read_write> trial: Trial;
+
+const PROBES = 1024u;
+const EACH = PROBES / THREADS;
+// The values are counted by their depth in binades below the largest.
+const DEPTHS = 64u;
+// The cells are counted in equal stretches: few to choose some for workgroup memory, or many to see how
+// much of a plane is busy.
+const STRETCHES = select(1024u, DEPTHS, SLOTS != 0u);
+const LINES = 1024u;
+const LINE_WORDS = 16u;
+// About one in this many adds to workgroup memory carries into the plane.
+const CARRY_ODDS = 16u;
+
+var<workgroup> depths: array<atomic<u32>, DEPTHS>;
+var<workgroup> stretches: array<atomic<u32>, STRETCHES>;
+// The adds that reach each cache line of a plane, in units of 1 / CARRY_ODDS.
+var<workgroup> lines: array<atomic<u32>, LINES>;
+var<workgroup> tallies: array<atomic<u32>, 8>;
+
+// These two hold a score times DEPTHS, plus the bucket that has it.
+const BEST_DEPTH = 0u;
+const BEST_STRETCH = 1u;
+const BUSIEST_LINE = 2u;
+// These count probes.
+const IN_RUNS = 3u;
+const NEAR_OTHERS = 4u;
+const IN_OTHER_BANDS = 5u;
+const UNCACHED = 6u;
+// Pairs of probes in the same stretch.
+const PAIRS = 7u;
+
+// The cell is NOWHERE if nothing is added.
+struct Probe {
+    cell: u32,
+    binade: u32,
+}
+
+fn tally(which: u32, holds: bool) {
+    if holds {
+        atomicAdd(&tallies[which], 1u);
+    }
+}
+
+fn take_probe(number: u32) -> Probe {
+    let element = probed(number, PROBES, max(params.rows, 1u) * WIDTH);
+    let rows = min(element / WIDTH + vec4(0u, 1u, LONG_RUN - 1u, NEARBY), vec4(max(params.rows, 1u) - 1u));
+    let bins = vec4(load_index(rows.x), load_index(rows.y), load_index(rows.z), load_index(rows.w));
+    let bits = select(vec2(0u), load_value(element), bins.x < params.bins);
+    let value = accrue_decode_finite(bits, accrue_VALUE);
+    note_range(bits);
+    tally(IN_RUNS, bins.x == bins.y && bins.x == bins.z);
+    tally(NEAR_OTHERS, bins.w - bins.x + NEARBY <= 2u * NEARBY);
+    let cell = select(bins.x * WIDTH + element % WIDTH, NOWHERE, all(value.magnitude == vec2(0u)));
+    return Probe(cell, u32(value.exponent - accrue_UNIT));
+}
+
+// How well a band serves that starts at this depth, in 256ths of a probe. In workgroup memory a value counts
+// less by its chance to carry, which is its size over 2^32; a mantissa is about 1.5.
+fn score_depth(depth: u32) -> u32 {
+    var score = 0u;
+    for (var above = 0u; above < min(REACH, depth + 1u); above++) {
+        let carries = select(0u, 384u >> min(32u - accrue_VALUE.fraction - above, 31u), SLOTS != 0u);
+        score += atomicLoad(&depths[depth - above]) * (256u - carries);
+    }
+    return score;
+}
+
+fn score_stretch(first: u32, stretch_cells: u32) -> u32 {
+    var score = 0u;
+    for (var bucket = first; bucket < min(first + SLOTS / stretch_cells, STRETCHES); bucket++) {
+        score += atomicLoad(&stretches[bucket]);
+    }
+    return score;
+}
+
+fn looks_good(highest: u32) -> bool {
+    let range = highest - min(~atomicLoad(&group_range[LOWEST_BIT_COMPLEMENT]), highest);
+    let values_fit = range + UNSEEN_BINADES <= (PLANES - 1u) * BAND && atomicLoad(&group_range[ANY_NON_FINITE]) == 0u;
+    // A few percent of the values are enough to keep the planes on either side busy too.
+    let busy_planes = select(1u, 3u, atomicLoad(&tallies[IN_OTHER_BANDS]) > PROBES / 32u);
+    // CACHE_SHARE is the sixteenths of a plane that the GPU's cache holds.
+    let even_pairs = PROBES * PROBES / (2u * STRETCHES);
+    let is_compact = 16u * busy_planes * even_pairs <= CACHE_SHARE * max(atomicLoad(&tallies[PAIRS]), even_pairs);
+    let stays_in_cache = is_compact || atomicLoad(&tallies[NEAR_OTHERS]) > PROBES / 4u * 3u;
+    let merges_better = WIDTH == 1u && atomicLoad(&tallies[IN_RUNS]) > PROBES / 2u;
+    let is_spread = atomicLoad(&tallies[BUSIEST_LINE]) <= CARRY_ODDS * COPIES * PROBES / HOTTEST;
+    let adds_are_few = atomicLoad(&tallies[UNCACHED]) <= MOST_UNCACHED * PROBES / 100u;
+    return values_fit && stays_in_cache && !merges_better && is_spread && adds_are_few;
+}
+
+fn run(group: u32, block: u32, thread: u32) {
+    clear_range(thread);
+    for (var at = thread; at < LINES; at += THREADS) {
+        atomicStore(&lines[at], 0u);
+        atomicStore(&stretches[at % STRETCHES], 0u);
+        if at < DEPTHS {
+            atomicStore(&depths[at], 0u);
+            atomicStore(&tallies[at % 8u], 0u);
+        }
+        if at <= FIRST_DROPPED_COMPLEMENT {
+            atomicStore(&tables[at], 0u);
+        }
+    }
+    workgroupBarrier();
+    var probes: array<Probe, EACH>;
+    for (var item = 0u; item < EACH; item++) {
+        probes[item] = take_probe(item * THREADS + thread);
+    }
+    share_range();
+    workgroupBarrier();
+
+    let highest = atomicLoad(&group_range[HIGHEST_BIT]);
+    let cells = params.bins * WIDTH;
+    let stretch_cells = cells / STRETCHES + 1u;
+    for (var item = 0u; item < EACH; item++) {
+        if probes[item].cell != NOWHERE {
+            atomicAdd(&depths[min(highest - probes[item].binade, DEPTHS - 1u)], 1u);
+            let earlier = atomicAdd(&stretches[probes[item].cell / stretch_cells], 1u);
+            if SLOTS == 0u && earlier != 0u {
+                atomicAdd(&tallies[PAIRS], earlier);
+            }
+        }
+    }
+    workgroupBarrier();
+    for (var bucket = thread; bucket < DEPTHS; bucket += THREADS) {
+        atomicMax(&tallies[BEST_DEPTH], score_depth(bucket) * DEPTHS + bucket);
+        atomicMax(&tallies[BEST_STRETCH], score_stretch(bucket, stretch_cells) * DEPTHS + bucket);
+    }
+    workgroupBarrier();
+
+    let base = highest - min(atomicLoad(&tallies[BEST_DEPTH]) % DEPTHS, highest);
+    let first_cached = min(atomicLoad(&tallies[BEST_STRETCH]) % DEPTHS * stretch_cells, cells - min(SLOTS, cells));
+    for (var item = 0u; item < EACH; item++) {
+        let probe = probes[item];
+        if probe.cell != NOWHERE {
+            let is_cached = probe.cell - first_cached < SLOTS && probe.binade - base < REACH;
+            let weight = select(CARRY_ODDS, 1u, is_cached);
+            let line = (probe.cell * WORDS / LINE_WORDS * 0x9e3779b9u) >> 22u;
+            let load = atomicAdd(&lines[line], weight) + weight;
+            if load > atomicLoad(&tallies[BUSIEST_LINE]) {
+                atomicMax(&tallies[BUSIEST_LINE], load);
+            }
+            tally(UNCACHED, MOST_UNCACHED < 100u && !is_cached);
+            tally(IN_OTHER_BANDS, probe.binade - base >= BAND);
+        }
+    }
+    workgroupBarrier();
+    if thread == 0u {
+        trial = Trial(u32(FORCED || looks_good(highest)), base, first_cached);
+    }
+}
