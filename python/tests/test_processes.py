@@ -77,3 +77,20 @@ def test_threads_share_an_accumulator():
         print(total.read())
     """
     assert output_of(script) == "[2000]\n"
+
+
+def test_a_forked_child_sums_tensors_as_a_data_loader_would():
+    script = """
+        import accrue.torch, torch
+
+        def sums(device):
+            return accrue.torch.scatter(torch.ones(2, device=device), torch.tensor([1, 1], device=device), dim_size=2)
+
+        sums("cuda" if torch.cuda.is_available() else "cpu")
+        if os.fork() == 0:
+            signal.alarm(60)
+            print(sums("cpu").tolist(), flush=True)
+            os._exit(0)
+        os.wait()
+    """
+    assert output_of(script) == "[0.0, 2.0]\n"
