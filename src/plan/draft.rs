@@ -88,7 +88,7 @@ impl Draft {
         self.dispatches.push(Dispatch::new(program.clone(), grid, views, work));
     }
 
-    /// For a draft that does nothing if an earlier kernel has left 0 in `needed`, and its work after all ones.
+    /// Makes the draft depend on a word that an earlier kernel writes: it runs if `needed` is all ones, and not if 0.
     pub fn standing_by(mut self, needed: View) -> Self {
         self.dispatches.iter_mut().for_each(|dispatch| dispatch.stand_by(needed));
         self

@@ -17,7 +17,7 @@ pub const SURVEY_WORDS: u32 = 4;
 
 pub const TABLES: Name = Name("tables", 0);
 
-/// The first slab's. It is all zeros between plans, since resolving zeroes what it finds.
+/// The first slab's accumulator. It is all zeros between plans, since resolving zeroes what it finds.
 pub const ACCUMULATOR: Name = Name("accumulator", 0);
 
 pub struct Lister<'a> {

@@ -100,3 +100,12 @@ fn stray_indices_are_counted_once_whichever_route_finishes() {
         assert_eq!(gpu.download::<f32>(sums).unwrap().iter().step_by(2).sum::<f32>(), (ROWS - 3) as f32);
     }
 }
+
+#[test]
+fn a_job_that_the_probe_declines_is_left_whole_to_the_standby() {
+    let mut indices = vec![7_u32; 1 << 22];
+    indices[1000] = 10_000;
+    let (engine, options) = (Engine::from(FULL.clone()), Options::new().out_of_range(OutOfRange::Drop));
+    let outcome = engine.scatter::<f32>(&indices, &vec![1_f32; indices.len()], 10_000, &options).unwrap();
+    assert_eq!((outcome.values[7], outcome.status.dropped()), ((indices.len() - 1) as f32, 1));
+}

@@ -8,6 +8,9 @@
 @group(0) @binding(4) var<storage, read_write> stored: array<i64>;
 @group(0) @binding(9) var<storage, read_write> needed: u32;
 
+// What `needed` holds if the standby has to run.
+const ALL_GROUPS = 0xffffffffu;
+
 var<private> own_cell: u32;
 // The bands of that cell that are still to be read, and the bit at which the first of them starts.
 var<private> next_band: u32;
@@ -85,7 +88,7 @@ fn run(group: u32, block: u32, thread: u32) {
     let bands = height_of(tables[HIGHEST_BIT], trial.base) / BAND + 1u - first_band;
     let holds = trial.goes_ahead != 0u && bands <= PLANES && tables[ANY_NON_FINITE] == 0u;
     if group == 0u && thread == 0u {
-        needed = select(NOWHERE, 0u, holds);
+        needed = select(ALL_GROUPS, 0u, holds);
         report_dropped(select(0u, tables[DROPPED], holds), tables[FIRST_DROPPED_COMPLEMENT]);
     }
     if trial.goes_ahead == 0u {

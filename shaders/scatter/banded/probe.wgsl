@@ -66,7 +66,7 @@ fn take_probe(number: u32) -> Probe {
 fn score_depth(depth: u32) -> u32 {
     var score = 0u;
     for (var above = 0u; above < min(REACH, depth + 1u); above++) {
-        let carries = select(0u, 384u >> min(32u - accrue_VALUE.fraction - above, 31u), SLOTS != 0u);
+        let carries = select(0u, 384u >> min(32u - accrue_VALUE.fraction % 32u - above, 31u), SLOTS != 0u);
         score += atomicLoad(&depths[depth - above]) * (256u - carries);
     }
     return score;

@@ -1,6 +1,7 @@
 // What the kernels of the banded route share. A band is BAND neighbouring binades: so few that all the
 // job's values could be added to one 64-bit word without a carry. An f64 takes two WORDS side by side,
-// the first for its low 32 bits. Band b is kept in plane b % PLANES, so any PLANES bands in a row fit.
+// the first for its low 32 bits. A plane holds one band of every cell. The planes form a ring: band b is kept
+// in plane b % PLANES, so any PLANES bands in a row fit.
 //
 //   probe    samples the input, to place the bands and to see whether the route is worth trying
 //   add      adds each value to its band, and finds the range of all

@@ -25,11 +25,13 @@ fn with_ring<'a>(job: &'a Job, group: Group, ring: &Ring) -> Kernel<'a> {
 
 fn probe(job: &Job, device: &Tuning, ring: &Ring) -> Program {
     let needs_cache = job.width * ring.words == 1 && job.elements() >= tuning::LONG_JOB_VALUES;
+    // The probe reckons with no more than three busy planes.
+    let sixteenths_in_cache = (16 * tuning::CACHE_BYTES / ring.plane_bytes()).min(3 * 16) as u32;
     with_ring(job, device.roomy, ring)
         .input()
         .flag("FORCED", job.options.route == Route::Banded)
         .number("UNSEEN_BINADES", tuning::UNSEEN_BINADES)
-        .number("CACHE_SHARE", (16 * tuning::CACHE_BYTES / ring.plane_bytes()).min(48) as u32)
+        .number("CACHE_SHARE", sixteenths_in_cache)
         .number("HOTTEST", tuning::HOTTEST)
         .number("MOST_UNCACHED", if needs_cache { tuning::MOST_UNCACHED } else { 100 })
         .number("LONG_RUN", LONG_RUN)

@@ -1,17 +1,17 @@
-//! The sizes of the planes. shaders/scatter/banded/ring.wgsl explains them.
+//! The sizes of the ring: the planes that bands take in turn. shaders/scatter/banded/ring.wgsl explains it.
 
 use super::tuning;
 use crate::Op;
 use crate::scatter::job::Job;
 use crate::scatter::shape::most_chunk_rows;
-use crate::scatter::tuning::{MANY_VALUES, Tuning};
+use crate::scatter::tuning::{Group, MANY_VALUES, Tuning};
 use crate::state::Kind;
 
 /// Workgroup memory that the range of the values takes.
 const RANGE_WORDS: u32 = 32;
 
-/// The probe keeps its samples in registers, and fewer invocations would have too many each.
-const LEAST_THREADS: u32 = 64;
+/// What the probe needs for its samples and its tallies.
+const PROBING: Group = Group { threads: 64, words: 2304 };
 
 #[derive(Clone, Copy, Debug)]
 pub struct Ring {
@@ -35,11 +35,12 @@ impl Ring {
         let has_atomics = device.device.int64_atomics && !cfg!(feature = "planner-only");
         let sums_floats = layout.kind == Kind::Exact && layout.values.is_float() && layout.op == Op::Sum;
         let at_once = u64::from(job.rows) <= most_chunk_rows(job, device) && job.kept.is_none();
-        if !has_atomics || !sums_floats || !at_once || cells == 0 || device.compact.threads < LEAST_THREADS {
+        let can_probe = device.roomy.threads >= PROBING.threads && device.roomy.words >= PROBING.words;
+        if !has_atomics || !sums_floats || !at_once || cells == 0 || !can_probe {
             return None;
         }
-        // A term has the stored bits of its value's upper word, and up to `band` more. Shorter jobs are
-        // treated alike, and so share their shaders.
+        // A term has the stored bits of its value's upper word, 20 for an `f64`, and up to `band` more. All rows
+        // together may fill the 63 bits, with none to spare. Shorter jobs are treated alike, to share shaders.
         let count_bits = u64::from(job.rows).max(MANY_VALUES).next_power_of_two().ilog2();
         let band = (63 - count_bits - layout.values.fraction() % 32).min(32);
         let (words, slots) = (layout.key_words(), device.roomy.words.saturating_sub(RANGE_WORDS));
@@ -67,5 +68,26 @@ impl Ring {
 
     pub fn bytes(&self) -> u64 {
         u64::from(self.planes) * self.plane_bytes()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::plan::profiles::NVIDIA;
+    use crate::scatter::Sizes;
+    use crate::{Dtype, Options};
+
+    #[test]
+    fn the_largest_term_of_every_row_fits_a_word() {
+        for values in [Dtype::F16, Dtype::Bf16, Dtype::F32, Dtype::F64] {
+            for rows in (0..28).flat_map(|bits| [1 << bits, (1 << bits) + 1]) {
+                let job = Job::whole(Sizes::new(values, rows, 100), &Options::new()).unwrap();
+                let ring = Ring::new(&job, &Tuning::new(&NVIDIA)).unwrap();
+                let lowest = (1 - (2_i128 << values.fraction())) << (ring.band - 1);
+                let in_upper_word = lowest >> (32 * (ring.words - 1));
+                assert!(i64::try_from(in_upper_word * rows as i128).is_ok(), "{rows} of {values}");
+            }
+        }
     }
 }

@@ -34,7 +34,7 @@ impl ScatterPlanner {
             positions: fields.flag("positions")?,
             out_of_range: fields.choice("outOfRange", &[OutOfRange::Error, OutOfRange::Drop])?.unwrap_or_default(),
             route: fields
-                .choice("route", &[Auto, Direct, Workgroup, Cached, Merged, Partitioned, Grouped])?
+                .choice("route", &[Auto, Direct, Workgroup, Cached, Merged, Partitioned, Grouped, Banded])?
                 .unwrap_or(Auto),
             scratch_limit: fields.optional("scratchLimit")?,
             ..Options::new()
