@@ -1,5 +1,6 @@
 """Where calls run."""
 
+import ctypes
 import os
 
 from . import _native
@@ -36,10 +37,19 @@ def release_scratch() -> None:
         known.release_scratch()
 
 
+def _skip_inherited_exit_handlers() -> None:
+    """NVIDIA's would crash the child and hang its parent. Python's own clean-up, and the child's, still come first."""
+    libc = ctypes.CDLL(None)
+    if hasattr(libc, "on_exit"):
+        libc.on_exit(libc._exit, None)
+
+
 def _start_child() -> None:
     global _has_inherited_driver
     _has_inherited_driver = _may_have_driver
     _engines.clear()
+    if _has_inherited_driver:
+        _skip_inherited_exit_handlers()
 
 
 if hasattr(os, "register_at_fork"):

@@ -35,7 +35,7 @@ def test_another_thread_runs_and_ctrl_c_ends_a_call(threads):
 def test_a_forked_child_works_after_its_parent_used_threads_and_the_gpu():
     script = """
         index, values = np.arange(1 << 19) % 2, np.ones(1 << 19)
-        on_cpu, on_gpu = accrue.Accumulator(2), accrue.Accumulator(2, device="gpu")
+        on_cpu, on_gpu = accrue.Accumulator(2, device="cpu"), accrue.Accumulator(2, device="gpu")
         on_cpu.add(index, values)
         accrue.scatter(index[:9], values[:9], device="gpu")
         if os.fork() == 0:
@@ -51,6 +51,17 @@ def test_a_forked_child_works_after_its_parent_used_threads_and_the_gpu():
         print(os.wait()[1], on_gpu.read()[0])
     """
     assert output_of(script) == "262144.0 524288.0\nTrue\n0 0.0\n"
+
+
+def test_a_child_that_exits_in_the_usual_way_leaves_its_parent_the_gpu():
+    script = """
+        accrue.scatter([0], [1], device="gpu")
+        if os.fork() == 0:
+            print("child")
+            sys.exit(3)
+        print(os.waitstatus_to_exitcode(os.wait()[1]), accrue.scatter([0, 0], [1, 2], device="gpu"))
+    """
+    assert output_of(script) == "child\n3 [3]\n"
 
 
 def test_it_needs_neither_a_gpu_nor_more_than_numpy():
@@ -89,6 +100,7 @@ def test_a_forked_child_sums_tensors_as_a_data_loader_would():
         sums("cuda" if torch.cuda.is_available() else "cpu")
         if os.fork() == 0:
             signal.alarm(60)
+            accrue.torch.release_scratch()
             print(sums("cpu").tolist(), flush=True)
             os._exit(0)
         os.wait()

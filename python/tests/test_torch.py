@@ -150,6 +150,8 @@ def test_a_device_that_cannot_share_warns_once(device, monkeypatch):
     def refuse(uuid):
         raise ValueError("no Vulkan driver offers this GPU")
 
+    # An earlier test's last call is still to be judged, by the class that is replaced here.
+    accrue.torch.synchronize()
     monkeypatch.setattr(_placement, "_bridges", {})
     monkeypatch.setattr(accrue._native, "SharedGpu", refuse, raising=False)
     with pytest.warns(UserWarning, match="through the host.*(NVIDIA_DRIVER_CAPABILITIES|only CUDA)") as warnings:

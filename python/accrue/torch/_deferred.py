@@ -5,13 +5,13 @@ By then it has queued its own work, so the GPU is not left idle while the host w
 
 import atexit
 import collections
-import os
 from collections.abc import Callable
 
 import torch
 from torch import Tensor
 
 from .._scatter import stray_error
+from ._forks import abandon_in_children
 
 Verdict = Callable[[list[int]], None]
 
@@ -73,5 +73,4 @@ def in_range(index: Tensor, bins: int) -> Tensor:
 
 
 atexit.register(synchronize)
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_pending.clear)
+abandon_in_children(_pending)

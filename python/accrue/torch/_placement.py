@@ -14,6 +14,7 @@ from .. import _devices, _native
 from .._arrays import Array
 from .._scatter import stray_error
 from . import _deferred
+from ._forks import abandon_in_children
 
 if TYPE_CHECKING:
     from ._bridge import Bridge
@@ -23,6 +24,7 @@ _SHARED = (torch.float16, torch.bfloat16, torch.float32, torch.float64, torch.in
 
 _bridges: "dict[torch.device, Bridge | None]" = {}
 _opening = threading.Lock()
+abandon_in_children(_bridges)
 
 
 @functools.cache
