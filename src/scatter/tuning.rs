@@ -72,7 +72,7 @@ impl Tuning {
 
     /// Elements for each workgroup of a kernel that walks the input.
     pub fn span(&self, elements: u32, least: u32, most: u32) -> u32 {
-        elements.div_ceil(GROUPS).max(least).min(most).next_multiple_of(self.span_unit())
+        elements.div_ceil(GROUPS).max(least).min(most).max(1).next_multiple_of(self.span_unit())
     }
 
     pub fn span_unit(&self) -> u32 {
