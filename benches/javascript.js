@@ -9,7 +9,7 @@ import { create, globals } from "webgpu";
 const { Scatter } = await import(new URL("../target/npm/accrue/src/index.js", import.meta.url).href);
 
 const ROWS = Number(process.argv[2] ?? 2 ** 24);
-const { STORAGE, COPY_SRC, COPY_DST, MAP_READ } = /** @type {typeof GPUBufferUsage} */ (Object(globals).GPUBufferUsage);
+const { STORAGE, COPY_SRC, COPY_DST, MAP_READ, QUERY_RESOLVE } = /** @type {typeof GPUBufferUsage} */ (Object(globals).GPUBufferUsage);
 
 /** The loop's time on a hot bin grows with the square of the rows. Past this, it gets no more of them. */
 const LONGEST_CAS_MS = 100;
@@ -44,7 +44,7 @@ const WORKLOADS = [
 
 const gpu = create([]);
 const adapter = (await gpu.requestAdapter({ powerPreference: "high-performance" })) ?? assert.fail("no adapter was found");
-const device = await adapter.requestDevice();
+const device = await adapter.requestDevice({ requiredFeatures: ["timestamp-query"] });
 const adder = await Scatter.create(device);
 const loop = await device.createComputePipelineAsync({ layout: "auto", compute: { module: device.createShaderModule({ code: CAS }) } });
 
@@ -70,11 +70,36 @@ async function run(record, repeats = 1) {
   return (performance.now() - start) / repeats;
 }
 
+/** @param {GPUBuffer} buffer */
+async function download(buffer) {
+  const copy = device.createBuffer({ size: buffer.size, usage: MAP_READ | COPY_DST });
+  await run((encoder) => encoder.copyBufferToBuffer(buffer, 0, copy, 0, copy.size));
+  await copy.mapAsync(MAP_READ);
+  return copy.getMappedRange();
+}
+
+/**
+ * The same by the GPU's own clock, which leaves out the time that recording takes.
+ * @type {typeof run}
+ */
+async function runOnGpuClock(record, repeats = 1) {
+  const querySet = device.createQuerySet({ type: "timestamp", count: 2 });
+  const stamps = device.createBuffer({ size: 16, usage: QUERY_RESOLVE | COPY_SRC });
+  await run((encoder) => {
+    encoder.beginComputePass({ timestampWrites: { querySet, endOfPassWriteIndex: 0 } }).end();
+    Array.from({ length: repeats }, () => record(encoder));
+    encoder.beginComputePass({ timestampWrites: { querySet, endOfPassWriteIndex: 1 } }).end();
+    encoder.resolveQuerySet(querySet, 0, 2, stamps, 0);
+  });
+  const [start, end] = new BigUint64Array(await download(stamps));
+  return Number(end - start) / 1e6 / repeats;
+}
+
 /**
  * The median of five runs of about 50 ms, after a warm-up. Slower work is timed once.
  * @param {(encoder: GPUCommandEncoder) => void} record
  */
-async function time(record) {
+async function time(record, clock = run) {
   const first = await run(record);
   if (first > LONGEST_CAS_MS) {
     return first;
@@ -82,7 +107,7 @@ async function time(record) {
   const repeats = Math.min(Math.ceil(50 / first), 50);
   const times = [];
   while (times.length < 5) {
-    times.push(await run(record, repeats));
+    times.push(await clock(record, repeats));
   }
   return times.sort((one, other) => one - other)[2];
 }
@@ -105,7 +130,7 @@ function casOf(buffers, rows) {
 }
 
 console.log(`${ROWS} rows on ${adapter.info.description || adapter.info.device}, in ms\n`);
-console.log("| Indices | accrue | With a count on the GPU of 100%, 10% and 1% | CAS loop |\n|---|--:|--:|--:|");
+console.log("| Indices | accrue | CAS loop | GPU time: no count, and counts of 100%, 10% and 1% |\n|---|--:|--:|--:|");
 // Multiples of 2^-22, so that sums in f64 are exact.
 const numbers = new Float32Array(ROWS).map(() => Math.round((uniform() + uniform() - 1) * 2 ** 22) / 2 ** 22);
 const values = upload(numbers);
@@ -117,22 +142,21 @@ for (const [name, bins, index] of WORKLOADS) {
   const counted = [];
   for (const share of [1, 0.1, 0.01]) {
     const count = upload(Uint32Array.of(share * ROWS));
-    counted.push(await time((encoder) => adder.record(encoder, { ...buffers, count })));
+    counted.push(await time((encoder) => adder.record(encoder, { ...buffers, count }), runOnGpuClock));
   }
+  counted.unshift(await time((encoder) => adder.record(encoder, buffers), runOnGpuClock));
   const whole = await time((encoder) => adder.record(encoder, buffers));
   await adder.status();
 
-  const [copy, expected] = [device.createBuffer({ size: 4 * bins, usage: MAP_READ | COPY_DST }), new Float64Array(bins)];
-  await run((encoder) => encoder.copyBufferToBuffer(buffers.output, 0, copy, 0, copy.size));
-  await copy.mapAsync(MAP_READ);
+  const [sums, expected] = [new Float32Array(await download(buffers.output)), new Float64Array(bins)];
   chosen.forEach((bin, row) => (expected[bin] += numbers[row]));
-  assert.ok(new Float32Array(copy.getMappedRange()).every((sum, bin) => sum === Math.fround(expected[bin])), `${name}: wrong sums`);
+  assert.ok(sums.every((sum, bin) => sum === Math.fround(expected[bin])), `${name}: wrong sums`);
 
   let rows = Math.min(2 ** 12, ROWS);
   while (rows < ROWS && (await run(casOf(Object.values(buffers), rows))) < LONGEST_CAS_MS) {
     rows = Math.min(4 * rows, ROWS);
   }
   const cas = (await time(casOf(Object.values(buffers), rows))).toPrecision(3) + (rows < ROWS ? ` for the first ${rows} rows` : "");
-  console.log(`| ${name} | ${whole.toPrecision(3)} | ${counted.map((ms) => ms.toPrecision(3)).join(", ")} | ${cas} |`);
+  console.log(`| ${name} | ${whole.toPrecision(3)} | ${cas} | ${counted.map((ms) => ms.toPrecision(3)).join(", ")} |`);
 }
 device.destroy();
