@@ -6,13 +6,11 @@ use crate::cells::{CellList, Domain};
 use crate::density::{Density, GridOptions, Kernel};
 use crate::gpu::sabotage::cut_after;
 use crate::plan::profiles::PROFILES;
+use crate::scatter::routes;
 use crate::status::fault;
 use crate::{
     BufferAccumulator, Dtype, Engine, Error, Gpu, Options, OutOfRange, Output, Result, Route, Scatter, Span, Status,
 };
-
-const ROUTES: [Route; 7] =
-    [Route::Direct, Route::Workgroup, Route::Cached, Route::Merged, Route::Partitioned, Route::Grouped, Route::Banded];
 
 fn gpu() -> Gpu {
     Gpu::shared().expect("the tests need a GPU adapter; scripts/test installs a software one")
@@ -70,7 +68,7 @@ fn a_scatter_that_is_cut_short_is_an_error_and_the_next_is_right() {
     let (gpu, input) = (gpu(), Input::new(60_000, 3000, 1));
     let buffers = input.upload(&gpu);
     let [indices, values, sums] = input.spans(&buffers);
-    for route in ROUTES {
+    for route in routes() {
         let scatter = Scatter::new(&gpu, &Options::new().route(route)).unwrap();
         let check = || {
             scatter.status()?.check(OutOfRange::Error)?;
@@ -220,7 +218,7 @@ fn each_profile_sums_rightly_within_its_limits() {
         wanted.set(wgpu::Features::SHADER_INT64_ATOMIC_ALL_OPS, device.int64_atomics);
         // Never dropped, for the reason that `Gpu::shared` gives.
         let gpu = ManuallyDrop::new(Gpu::request(&adapter, wanted & features, limits).unwrap());
-        let jobs = ROUTES.map(|route| (route, 20_000, 1)).into_iter().chain([(Route::Auto, 700, 40)]);
+        let jobs = routes().map(|route| (route, 20_000, 1)).chain([(Route::Auto, 700, 40)]);
         for (route, bins, width) in jobs {
             let (input, options) = (Input::new(5000, bins, width), Options::new().route(route).width(width));
             let found =

@@ -21,4 +21,6 @@ mod workgroup;
 
 pub use job::Sizes;
 pub(crate) use job::{Arrays, Job, Kept, ORIGIN, slab};
+#[cfg(test)]
+pub(crate) use planner::routes;
 pub(crate) use planner::{draft, kept_slab_bins};

@@ -20,6 +20,12 @@ const ROUTES: &[Way] = &[
     cached::CACHED,
 ];
 
+/// Every route that can be forced.
+#[cfg(test)]
+pub(crate) fn routes() -> impl Iterator<Item = Route> {
+    ROUTES.iter().map(|way| way.route)
+}
+
 /// The most storage buffers that a kernel binds.
 const STORAGE_BUFFERS: u32 = 7;
 

@@ -1,13 +1,11 @@
 //! The planner and the shader variants, without a GPU.
 
 use super::job::{Job, Sizes};
-use super::planner::choose;
+use super::planner::{choose, routes};
 use crate::plan::profiles::{NVIDIA, PROFILES, Translator, WEBGPU};
 use crate::plan::{Capabilities, Cutting, Draft};
 use crate::{Dtype, Fixed, Method, Op, Options, Route};
 
-const ROUTES: [Route; 7] =
-    [Route::Direct, Route::Workgroup, Route::Cached, Route::Merged, Route::Partitioned, Route::Grouped, Route::Banded];
 const DTYPES: [Dtype; 8] =
     [Dtype::F16, Dtype::Bf16, Dtype::F32, Dtype::F64, Dtype::I32, Dtype::U32, Dtype::I64, Dtype::U64];
 
@@ -61,7 +59,7 @@ fn seven_storage_buffers_are_enough_and_fewer_are_refused() {
     let mut profile = PROFILES.into_iter().nth(1).unwrap();
     profile.device.storage_buffers = 7;
     let (sizes, mut translator) = (Sizes::new(Dtype::F32, 1000, 1000), Translator::default());
-    for route in ROUTES {
+    for route in routes() {
         translator.check(plan(sizes, Options::new().route(route), &profile.device).1, &profile);
     }
     let job = Job::whole(sizes, &Options::new()).unwrap();
@@ -96,7 +94,7 @@ fn every_shader_variant_validates_translates_and_fits_each_profile() {
     let mut translator = Translator::default();
     for (number, (values, result, options)) in reductions().into_iter().enumerate() {
         let sizes = |rows, bins| Sizes::new(values, rows, bins).result(result);
-        let mut jobs: Vec<_> = ROUTES.iter().map(|&route| (sizes(1000, 5000), options.route(route))).collect();
+        let mut jobs: Vec<_> = routes().map(|route| (sizes(1000, 5000), options.route(route))).collect();
         jobs.push((sizes(1 << 22, 1 << 24).onto(true), options));
         if options.op == Op::Sum {
             jobs.push((sizes(1000, 5), options.route(Route::Workgroup)));
