@@ -100,3 +100,11 @@ fn no_submission_has_thousands_of_command_buffers() {
         assert!(outcome.code == Some(0) && most < Some(1024), "{arguments}: {:?}, {most:?} buffers", outcome.code);
     }
 }
+
+/// Apple's GPUs give 0 for the timestamps of a pass without one.
+#[test]
+fn every_timed_pass_has_a_dispatch() {
+    let outcome = run(&mut accrue(inputs().path(), "compare index.npy values.npy"), "");
+    assert!(outcome.code == Some(0) && !outcome.timed_passes.is_empty(), "{:?}", outcome.code);
+    assert_eq!(outcome.timed_passes.iter().filter(|&&dispatches| dispatches == 0).count(), 0);
+}

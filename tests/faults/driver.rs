@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use crate::layer::{STRUCK, SUBMITTED};
+use crate::layer::{STRUCK, SUBMITTED, TIMED};
 
 /// The folder with the layer's library and manifest.
 static LAYER: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -35,6 +35,8 @@ pub struct Outcome {
     pub struck: bool,
     /// The number of command buffers in each submission.
     pub submissions: Vec<u32>,
+    /// The number of dispatches in each pass that writes a timestamp. wgpu gives each pass its own command buffer.
+    pub timed_passes: Vec<u32>,
 }
 
 /// Runs `command` with a fault such as `drop 2`, or with none.
@@ -44,9 +46,10 @@ pub fn run(command: &mut Command, fault: &str) -> Outcome {
     let arguments: Vec<_> = command.get_args().collect();
     let printed =
         format!("{arguments:?} with {fault:?}\n{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
-    let submissions: Vec<_> = printed.lines().filter_map(|line| line.split_once(SUBMITTED)?.1.parse().ok()).collect();
+    let counts = |label| printed.lines().filter_map(|line| line.split_once(label)?.1.parse().ok()).collect();
+    let [submissions, timed_passes]: [Vec<u32>; 2] = [SUBMITTED, TIMED].map(counts);
     assert!(!submissions.is_empty(), "the tests need a Vulkan adapter; scripts/test installs one. {printed}");
-    Outcome { code: output.status.code(), struck: printed.contains(STRUCK), printed, submissions }
+    Outcome { code: output.status.code(), struck: printed.contains(STRUCK), printed, submissions, timed_passes }
 }
 
 /// Runs `command` with `fault` at each of its submissions in turn. `judge` says whether the program reported an error,

@@ -1,4 +1,5 @@
-//! A Vulkan layer that makes the driver below it fail. The tests build this file alone, as a shared library.
+//! A Vulkan layer that makes the driver below it fail, and tells what it was given. The tests build this file alone,
+//! as a shared library.
 //!
 //! `ACCRUE_TEST_FAULT` names a fault and the submission at which it strikes, counted from 0, as in `drop 2`.
 //!
@@ -24,6 +25,9 @@ pub const STRUCK: &str = "layer: the fault struck";
 
 /// Printed to stderr for each submission, before its number of command buffers.
 pub const SUBMITTED: &str = "layer: command buffers ";
+
+/// Printed to stderr for each command buffer that writes a timestamp, before its number of dispatches.
+pub const TIMED: &str = "layer: timed dispatches ";
 
 const DEVICE_LOST: i32 = -4;
 
@@ -60,6 +64,8 @@ struct Submission {
 static BELOW: Mutex<BTreeMap<Vec<u8>, usize>> = Mutex::new(BTreeMap::new());
 static SUBMISSIONS: AtomicU32 = AtomicU32::new(0);
 static LOST: AtomicBool = AtomicBool::new(false);
+/// For each open command buffer, whether it writes a timestamp, and its number of dispatches.
+static RECORDED: Mutex<BTreeMap<usize, (bool, u32)>> = Mutex::new(BTreeMap::new());
 
 fn remember(name: &CStr, function: Pointer) {
     BELOW.lock().unwrap().insert(name.to_bytes().to_vec(), function as usize);
@@ -117,6 +123,23 @@ unsafe extern "C" fn submit(queue: Pointer, count: u32, submissions: *const Subm
     below::<unsafe extern "C" fn(Pointer, u32, &Submission, u64) -> i32>(c"vkQueueSubmit")(queue, 1, &submission, fence)
 }
 
+unsafe extern "C" fn write_timestamp(commands: usize, stage: u32, queries: u64, query: u32) {
+    RECORDED.lock().unwrap().entry(commands).or_default().0 = true;
+    below::<unsafe extern "C" fn(usize, u32, u64, u32)>(c"vkCmdWriteTimestamp")(commands, stage, queries, query)
+}
+
+unsafe extern "C" fn dispatch(commands: usize, x: u32, y: u32, z: u32) {
+    RECORDED.lock().unwrap().entry(commands).or_default().1 += 1;
+    below::<unsafe extern "C" fn(usize, u32, u32, u32)>(c"vkCmdDispatch")(commands, x, y, z)
+}
+
+unsafe extern "C" fn end_commands(commands: usize) -> i32 {
+    if let Some((true, dispatches)) = RECORDED.lock().unwrap().remove(&commands) {
+        eprintln!("{TIMED}{dispatches}");
+    }
+    below::<unsafe extern "C" fn(usize) -> i32>(c"vkEndCommandBuffer")(commands)
+}
+
 /// Defines stand-ins that report the loss. They call the driver first, which is still at work on its buffers.
 macro_rules! waits {
     ($($name:literal($($argument:ident: $type:ty),*);)*) => {
@@ -162,6 +185,9 @@ unsafe extern "C" fn faulty_device_lookup(device: Pointer, name: *const c_char) 
     let ours = match name.to_bytes() {
         b"vkGetDeviceProcAddr" => return faulty_device_lookup as Pointer,
         b"vkQueueSubmit" => Some(submit as Pointer),
+        b"vkCmdWriteTimestamp" => Some(write_timestamp as Pointer),
+        b"vkCmdDispatch" => Some(dispatch as Pointer),
+        b"vkEndCommandBuffer" => Some(end_commands as Pointer),
         _ => wait(name),
     };
     ours.filter(|_| !theirs.is_null()).inspect(|_| remember(name, theirs)).unwrap_or(theirs)
