@@ -1,7 +1,7 @@
 //! The names that users' own shaders call.
 
 use accrue::cells::{CellList, Domain, Grid};
-use accrue::{Append, DropInOptions, Fixed, Gpu, Method};
+use accrue::{Append, DropInOptions, Fixed, Gpu, Method, Op};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 fn validate(text: &str) {
@@ -23,6 +23,15 @@ fn a_shader_written_for_the_release_compiles() {
     ];
     for method in [Method::Exact, Method::Fixed(Fixed::bits64().step(0.5)), Method::Cas] {
         validate(&(others.concat() + &DropInOptions::new().method(method).wgsl("heat", 0, 0).unwrap()));
+    }
+}
+
+#[test]
+fn a_shader_that_declares_the_buffer_itself_compiles() {
+    let own = "@group(2) @binding(7) var<storage, read_write> light_buffer: light_Buffer;
+        @compute @workgroup_size(1) fn main() { light_add(0u, light_total(1u)); }";
+    for op in [Op::Sum, Op::Min, Op::Max] {
+        validate(&(DropInOptions::new().op(op).wgsl_without_binding("light").unwrap() + own));
     }
 }
 

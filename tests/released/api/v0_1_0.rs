@@ -1,15 +1,6 @@
-//! Every public item of release 0.1.0, used as that release declared it. If this file stops compiling, so
-//! would a user's program. Add what later releases add, and change nothing.
+//! Every public item of release 0.1.0.
 
-#![allow(dead_code, deprecated, clippy::all)]
-
-use std::fmt::{Debug, Display};
-use std::hash::Hash;
-use std::marker::PhantomData;
-use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::str::FromStr;
-
-use accrue::*;
+use super::*;
 
 // Accumulator
 const _: () = {
