@@ -1,7 +1,7 @@
 // The tarball in a new project, as the docs have a reader use it.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, mkdtempSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -15,6 +15,12 @@ after(() => rmSync(project, { recursive: true }));
 
 const run = (program, ...args) => execFileSync(program, args, { cwd: project, encoding: "utf8", stdio: "pipe" });
 const write = (name, text) => writeFileSync(join(project, name), text);
+
+function checkTypes(name) {
+  const flags = "--noEmit --strict --checkJs --target es2022 --module nodenext --types @webgpu/types".split(" ");
+  const { status, stdout } = spawnSync(resolve("node_modules/.bin/tsc"), [...flags, name], { cwd: project, encoding: "utf8" });
+  assert.equal(status, 0, stdout);
+}
 
 /** The first block of code in a page of the docs that has `words` in it. */
 const snippet = (page, words) => readFileSync(page, "utf8").split(/^```\w*\n/m).find((block, at) => at % 2 === 1 && block.includes(words));
@@ -63,7 +69,12 @@ test("TypeScript knows the package's types", () => {
     const dropped: number = (await (await Scatter.create(device, options)).status()).dropped;
     // @ts-expect-error
     Scatter.create(device, { op: "average" });`);
-  run(resolve("node_modules/.bin/tsc"), ..."--noEmit --strict --target es2022 --module nodenext --types @webgpu/types typed.ts".split(" "));
+  checkTypes("typed.ts");
+});
+
+test("a program written for an earlier release still fits the types", () => {
+  cpSync("tests/javascript/released.js", join(project, "released.js"));
+  checkTypes("released.js");
 });
 
 for (const [how, site, path] of [["with no bundler", (t) => serve(t, project), "plain.html"], ["on Vite's server", viteServer], ["built by Vite", viteBuild]]) {

@@ -1,0 +1,45 @@
+"""What users of a release rely on. Each release adds to the files in released/, and changes nothing in them."""
+
+import inspect
+import pickle
+import pkgutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+RELEASED = Path(__file__).parent / "released"
+
+
+@pytest.mark.parametrize("line", (RELEASED / "signatures.txt").read_text().splitlines())
+def test_calls_of_a_release_keep_their_meaning(line):
+    name, parameters = line.removesuffix(")").split("(", 1)
+    then = inspect.signature(eval(f"lambda {parameters}: None", {"np": np})).parameters
+    now = inspect.signature(pkgutil.resolve_name(name)).parameters
+
+    positional = [key for key, old in then.items() if old.kind != old.KEYWORD_ONLY]
+    assert list(now)[: len(positional)] == positional
+    for key, old in then.items():
+        assert now[key].kind in (old.kind, old.POSITIONAL_OR_KEYWORD), key
+        assert old.default in (old.empty, now[key].default), key
+    assert [key for key, new in now.items() if key not in then and new.default is new.empty] == []
+
+
+# For each pickled accumulator: the batch that it was given, and what it reads after a second one.
+PICKLED = {
+    "sum": ([0, 1, 0], np.float32([1e8, 2, 3]), np.float32([2e8 + 6, 4])),
+    "mean of rows": ([0, 1, 0], [[1.0, 2], [3, 4], [5, 8]], np.float64([[3, 5], [3, 4]])),
+    "max without NaN": ([0, 1, 0], np.float16([np.nan, -2, 3]), np.float16([3, -2])),
+    "count with drops": ([0, 9, 0, 1], None, np.int64([4, 2])),
+    "fixed": ([0, 1], [0.6, 1.4], np.float64([1, 3])),
+    "complex": ([0, 1], np.complex64([1j, 2]), np.complex64([2j, 4])),
+    "index per value": ([[0, 1], [0, 0]], np.int16([[1, 2], [3, 4]]), np.int16([[8, 8], [0, 4]])),
+}
+
+
+@pytest.mark.parametrize("name", PICKLED)
+def test_an_accumulator_pickled_by_a_release_goes_on(name):
+    total = pickle.loads((RELEASED / "accumulators-0.1.1.pickle").read_bytes())[name]
+    index, values, expected = PICKLED[name]
+    total.add(index, values)
+    np.testing.assert_array_equal(total.read(), expected, strict=True)
