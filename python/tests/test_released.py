@@ -25,21 +25,30 @@ def test_calls_of_a_release_keep_their_meaning(line):
     assert [key for key, new in now.items() if key not in then and new.default is new.empty] == []
 
 
-# For each pickled accumulator: the batch that it was given, and what it reads after a second one.
+def unpickled(name):
+    return pickle.loads((RELEASED / "accumulators-0.1.1.pickle").read_bytes())[name]
+
+
+# For each pickled accumulator: the batch that it was given, what it holds, and what it reads after a second such batch.
 PICKLED = {
-    "sum": ([0, 1, 0], np.float32([1e8, 2, 3]), np.float32([2e8 + 6, 4])),
-    "mean of rows": ([0, 1, 0], [[1.0, 2], [3, 4], [5, 8]], np.float64([[3, 5], [3, 4]])),
-    "max without NaN": ([0, 1, 0], np.float16([np.nan, -2, 3]), np.float16([3, -2])),
-    "count with drops": ([0, 9, 0, 1], None, np.int64([4, 2])),
-    "fixed": ([0, 1], [0.6, 1.4], np.float64([1, 3])),
-    "complex": ([0, 1], np.complex64([1j, 2]), np.complex64([2j, 4])),
-    "index per value": ([[0, 1], [0, 0]], np.int16([[1, 2], [3, 4]]), np.int16([[8, 8], [0, 4]])),
+    "sum": ([0, 1, 0], np.float32([1e8, 2, 3]), [1e8, 2], np.float32([2e8 + 6, 4])),
+    "mean of rows": ([0, 1, 0], [[1.0, 2], [3, 4], [5, 8]], [[3, 5], [3, 4]], np.float64([[3, 5], [3, 4]])),
+    "max without NaN": ([0, 1, 0], np.float16([np.nan, -2, 3]), [3, -2], np.float16([3, -2])),
+    "count with drops": ([0, 9, 0, 1], None, [2, 1], np.int64([4, 2])),
+    "fixed": ([0, 1], [0.6, 1.4], [0.5, 1.5], np.float64([1, 3])),
+    "complex": ([0, 1], np.complex64([1j, 2]), [1j, 2], np.complex64([2j, 4])),
+    "index per value": ([[0, 1], [0, 0]], np.int16([[1, 2], [3, 4]]), [[4, 4], [0, 2]], np.int16([[8, 8], [0, 4]])),
 }
 
 
 @pytest.mark.parametrize("name", PICKLED)
 def test_an_accumulator_pickled_by_a_release_goes_on(name):
-    total = pickle.loads((RELEASED / "accumulators-0.1.1.pickle").read_bytes())[name]
-    index, values, expected = PICKLED[name]
+    total = unpickled(name)
+    index, values, held, expected = PICKLED[name]
+    assert total.read().tolist() == held
     total.add(index, values)
     np.testing.assert_array_equal(total.read(), expected, strict=True)
+
+
+def test_a_pickled_sum_keeps_the_bits_that_its_type_would_round_off():
+    assert unpickled("sum").read(dtype=np.float64).tolist() == [1e8 + 3, 2]
