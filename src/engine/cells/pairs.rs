@@ -105,10 +105,14 @@ impl Search {
     /// Writes the ids of those in `slots` that are near by `square` into `partners`, and returns how many they are.
     fn pick(&self, slots: Range<usize>, partners: &mut [u32], square: impl Fn(&[f64; 3]) -> f64) -> usize {
         let (mut found, most) = (0, self.cutoff * self.cutoff);
-        for (other, &id) in self.points[slots.clone()].iter().zip(&self.cells.ids[slots]) {
-            // Writing first spares a branch that no processor could predict.
-            partners[found] = id;
-            found += usize::from(square(other) <= most);
+        for (others, ids) in self.points[slots.clone()].chunks(64).zip(self.cells.ids[slots].chunks(64)) {
+            // A mask needs no branch, which no processor could predict, and no store that later loads might wait for.
+            let mut near = others.iter().rfold(0_u64, |near, other| near << 1 | u64::from(square(other) <= most));
+            while near != 0 {
+                partners[found] = ids[near.trailing_zeros() as usize];
+                found += 1;
+                near &= near - 1;
+            }
         }
         found
     }
