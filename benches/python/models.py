@@ -56,8 +56,8 @@ def mixtral(_: int) -> Task:
     return model, lambda: model(tokens, labels=tokens).loss
 
 
-def spatial_transformer(_: int) -> Task:
-    """It warps the 32 channels of a first convolution, on 128 images of 128 by 128."""
+def spatial_transformer(batch: int, _: int) -> Task:
+    """It warps the 32 channels of a first convolution, on images of 128 by 128."""
 
     def convolutions(*channels: int) -> list[Any]:
         pairs = zip(channels, channels[1:], strict=False)
@@ -66,7 +66,7 @@ def spatial_transformer(_: int) -> Task:
     features = nn.Sequential(*convolutions(3, 32))
     locate = nn.Sequential(*convolutions(32, 64, 64), nn.Flatten(), nn.Linear(64 * 16 * 16, 6))
     classify = nn.Sequential(*convolutions(32, 64, 128, 256), nn.Flatten(), nn.Linear(256 * 8 * 8, 10))
-    images, labels, identity = torch.randn(128, 3, 128, 128), torch.randint(10, (128,)), torch.eye(2, 3)
+    images, labels, identity = torch.randn(batch, 3, 128, 128), torch.randint(10, (batch,)), torch.eye(2, 3)
 
     def loss() -> Tensor:
         maps = features(images)
@@ -81,7 +81,9 @@ MODELS: dict[str, Callable[[int], Task]] = {
     "GraphSAGE": partial(graph_network, "GraphSAGE"),
     "GAT": partial(graph_network, "GAT", heads=4),
     "Mixtral": mixtral,
-    "Spatial transformer": spatial_transformer,
+    # The smaller batch waits for Python, and the larger for the GPU.
+    "Spatial transformer, 128 images": partial(spatial_transformer, 128),
+    "Spatial transformer, 512 images": partial(spatial_transformer, 512),
 }
 
 

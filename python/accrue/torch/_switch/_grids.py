@@ -20,15 +20,25 @@ def _padded(place: Tensor, size: int, padding: int, aligns: bool) -> Tensor:
     return place if padding == _ZEROS else place.clamp(0, size - 1)
 
 
-def _interpolated(coordinate: Tensor, size: int, mode: int, padding: int, aligns: bool) -> Taps:
-    place = (coordinate + 1) * ((size - 1) / 2) if aligns else (coordinate + 1) * (size / 2) - 0.5
-    if mode == _LINEAR:
-        place = _padded(place, size, padding, aligns)
-        first = place.floor()
-        return Taps(torch.stack([first, first + 1], -1), linear_weights(place - first))
-    first = place.floor()
-    pixels = first[..., None] + (positions(4, first, first.dtype) - 1)
-    return Taps(_padded(pixels, size, padding, aligns), cubic_weights(place - first))
+def _interpolated(grid: Tensor, sizes: tuple[int, ...], mode: int, padding: int, aligns: bool) -> list[Taps]:
+    """Most steps take all axes at once, since launching them takes longer than running them."""
+    places = grid + 1
+    # A grid lists x first.
+    for place, size in zip(places.unbind(-1), reversed(sizes), strict=True):
+        place *= (size - 1) / 2 if aligns else size / 2
+    if not aligns:
+        places -= 0.5
+    if mode == _LINEAR and padding != _ZEROS:
+        for place, size in zip(places.unbind(-1), reversed(sizes), strict=True):
+            place.copy_(_padded(place, size, padding, aligns))
+    first = places.floor()
+    weights = (linear_weights if mode == _LINEAR else cubic_weights)(places - first)
+    reach = weights.shape[-1] // 2
+    pixels = first[..., None] + torch.arange(1 - reach, 1 + reach, dtype=first.dtype, device=first.device)
+    each = zip(pixels.unbind(-2)[::-1], weights.unbind(-2)[::-1], sizes, strict=True)
+    return [
+        Taps(own if mode == _LINEAR else _padded(own, size, padding, aligns), factors) for own, factors, size in each
+    ]
 
 
 def _nearest(grid: Tensor, sizes: tuple[int, ...], padding: int, aligns: bool) -> list[Taps]:
@@ -51,14 +61,14 @@ def grid_sampler_backward(
     if not wanted[0] or gradient.numel() == 0:
         return input.new_zeros(input.shape) if wanted[0] else None, of_grid
     grid = widened(grid)
-    if mode == _NEAREST:
-        axes = _nearest(grid, sizes, padding, aligns)
-    else:
-        # A grid lists x first.
-        axes = [_interpolated(grid[..., -1 - axis], size, mode, padding, aligns) for axis, size in enumerate(sizes)]
-    images = Taps(along(positions(batches, grid), 0, grid))
+    axes = (
+        _nearest(grid, sizes, padding, aligns)
+        if mode == _NEAREST
+        else _interpolated(grid, sizes, mode, padding, aligns)
+    )
     table = gradient.movedim(1, -1).reshape(-1, channels)
-    return spread(table, [images, *axes], (batches, *sizes)).movedim(-1, 1).contiguous(), of_grid
+    images = along(positions(batches, grid), 0, grid)
+    return spread(table, axes, (batches, *sizes), images).movedim(-1, 1).contiguous(), of_grid
 
 
 @replaces("cudnn_grid_sampler_backward", keys=("CUDA",))

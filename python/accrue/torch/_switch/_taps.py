@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -10,9 +10,6 @@ from torch import Tensor
 from torch._prims_common import suggest_memory_format
 
 from ._sums import positions, total, weighted_total
-
-# An offset that stays negative whatever the other axes add.
-_OUTSIDE = -(2**60)
 
 
 class Taps(NamedTuple):
@@ -37,22 +34,34 @@ def cubic_weights(fraction: Tensor) -> Tensor:
     return cubic(torch.stack([fraction + 1, fraction, 1 - fraction, 2 - fraction], -1), -0.75)
 
 
-def _outer(parts: list[Tensor], combine: Callable[[Tensor, Tensor], Tensor]) -> Tensor:
-    return functools.reduce(lambda some, more: combine(some[..., None], more[..., None, :]).flatten(-2), parts)
+def _outer(factors: list[Tensor]) -> Tensor:
+    return functools.reduce(lambda some, more: (some[..., None] * more[..., None, :]).flatten(-2), factors)
 
 
-def spread(table: Tensor, axes: Sequence[Taps], sizes: Sequence[int]) -> Tensor:
-    """Adds each row of `table` to its taps in an image of `sizes`. The axes' taps broadcast to the rows."""
-    offsets = []
-    for axis, (pixels, _) in enumerate(axes):
-        inside = pixels.clamp(0, sizes[axis] - 1)
-        offsets.append((inside.long() * math.prod(sizes[axis + 1 :])).masked_fill_(inside != pixels, _OUTSIDE))
-    index, bins = _outer(offsets, torch.add).reshape(len(table), -1), math.prod(sizes)
+def _pixels_within(pixels: Tensor, size: int, outside: int) -> Tensor:
+    inside = pixels.clamp(0, size - 1)
+    is_outside = inside != pixels
+    return inside.long().masked_fill_(is_outside, outside)
+
+
+def spread(table: Tensor, axes: Sequence[Taps], sizes: Sequence[int], images: Tensor | None = None) -> Tensor:
+    """Adds each row of `table` to its taps in an image of `sizes`. The axes' taps broadcast to the rows.
+
+    Args:
+        images: Which of several each row belongs to. `sizes` then starts with their number.
+    """
+    index, bins = images, math.prod(sizes)
+    for (pixels, _), size in zip(axes, sizes[-len(axes) :], strict=True):
+        # This keeps the index negative, whatever the other axes add.
+        pixels = _pixels_within(pixels, size, -bins)
+        index = pixels if index is None else torch.add(pixels[..., None, :], index[..., None], alpha=size).flatten(-2)
+    assert index is not None
+    index = index.reshape(len(table), -1)
     factors = [taps.weights for taps in axes if taps.weights is not None]
     if index.shape[1] == 1 and not factors:
         return total(index.view(-1), table, bins, drops=True).unflatten(0, sizes)
     gather = positions(len(table), table)[:, None].expand_as(index).reshape(-1)
-    weights = _outer(factors, torch.mul).reshape(-1) if factors else None
+    weights = _outer(factors).reshape(-1) if factors else None
     return weighted_total(index.view(-1), table, gather, weights, bins, drops=True).unflatten(0, sizes)
 
 
