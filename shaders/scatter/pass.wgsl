@@ -25,7 +25,8 @@ struct Params {
     // A mantissa of 0 asks for a step from the survey, with the exponent as an offset.
     step_mantissa: u32,
     step_exponent: i32,
-    // Always 2, which the compiler must not know: see were_loops_cut.
+    // Always 2, which the compiler must not know. It serves were_loops_cut, keeps constants in registers, and stops
+    // unrolling.
     two: u32,
 }
 

@@ -2,16 +2,20 @@
 // that scratch memory is clean for the next call and planes that stayed empty are never written.
 
 // imports: accumulate/window, number/wide, scatter/pass
-// needs: CONSUMES, WIDTH, WRITES_POSITIONS, accrue_WIDE_READS, finish_cell
+// needs: CONSUMES, WIDTH, WRITES_POSITIONS, accrue_FLAGGED, accrue_LIMBS, accrue_WIDE_READS, finish_cell
 
 @group(0) @binding(4) var<storage, read_write> stored: array<u32>;
 @group(0) @binding(12) var<storage, read_write> positions: array<u32>;
 
 // Where this invocation's cell is in each plane.
 var<private> own_place: u32;
+// The limbs that are in use, and those above them.
+var<private> first_limb: u32;
+var<private> used_limbs: u32;
+var<private> limbs_above: u32;
 
 fn word_of(plane: u32) -> u32 {
-    return plane * params.stride + params.stored_skip + own_place;
+    return (first_limb + plane + select(0u, limbs_above, plane >= used_limbs)) * params.stride + params.stored_skip + own_place;
 }
 
 fn accrue_read(plane: u32) -> vec2<u32> {
@@ -20,6 +24,25 @@ fn accrue_read(plane: u32) -> vec2<u32> {
         return vec2(stored[2u * word], stored[2u * word + 1u]);
     }
     return accrue_widen(stored[word]);
+}
+
+// Of the many limbs of an `f64` only a few are in use. Finding those takes loads that do not wait for each other.
+fn window_in_use() -> accrue_Window {
+    var window = accrue_stored_window(1u);
+    if accrue_FLAGGED && accrue_LIMBS > 16u {
+        first_limb = 0u;
+        limbs_above = 0u;
+        var used = vec2(accrue_LIMBS, 0u);
+        for (var limb = 0u; limb < accrue_LIMBS; limb++) {
+            used = select(vec2(min(used.x, limb), limb + 1u), used, accrue_is_zero(accrue_read(limb)));
+        }
+        first_limb = min(used.x, used.y);
+        used_limbs = used.y - first_limb;
+        limbs_above = accrue_LIMBS - used.y;
+        window.unit += 32 * i32(first_limb);
+        window.limbs = used_limbs;
+    }
+    return window;
 }
 
 fn consume(window: accrue_Window) {
@@ -39,7 +62,7 @@ fn resolve(place: u32, cell: u32) {
         return;
     }
     own_place = place;
-    let window = accrue_stored_window(1u);
+    let window = window_in_use();
     finish_cell(window, 0u, cell);
     if WRITES_POSITIONS {
         positions[params.position_skip + cell] = accrue_winner;

@@ -2,7 +2,7 @@
 // `visit`. An element outside the slab is not live, and has the cell NOWHERE.
 
 // imports: scatter/dropped, scatter/pass, scatter/quad, scatter/quads
-// needs: ADJACENT, QUAD_LOADS, READS_VALUES, THREADS, WIDTH, load_index, load_value, visit
+// needs: ADJACENT, INDEX_QUADS, READS_VALUES, THREADS, VALUE_QUADS, WIDTH, load_index, load_value, visit
 
 struct Loaded {
     indices: vec4<u32>,
@@ -12,26 +12,31 @@ struct Loaded {
 
 var<private> dropped: vec2<u32>;
 
+fn indices_of(elements: vec4<u32>) -> vec4<u32> {
+    let rows = elements / WIDTH;
+    return vec4(load_index(rows.x), load_index(rows.y), load_index(rows.z), load_index(rows.w));
+}
+
+// INDEX_QUADS and VALUE_QUADS: those have 32 bits each, and four of them start at a multiple of 16 bytes.
 fn load_quad(first: u32, end: u32) -> Loaded {
-    // QUAD_LOADS: single 32-bit indices and values, starting at a multiple of 16 bytes.
-    if QUAD_LOADS && first + 4u <= end {
-        var values = vec4(1u);
-        if READS_VALUES {
-            values = value_quads[(params.value_skip + first) / 4u];
-        }
-        return Loaded(index_quads[(params.index_skip + first) / 4u], values, vec4(0u));
-    }
     var quad: Loaded;
-    if first < end {
+    if VALUE_QUADS && first + 4u <= end {
+        quad.low = vec4(1u);
+        if READS_VALUES {
+            quad.low = value_quads[(params.value_skip + first) / 4u];
+        }
+        if INDEX_QUADS {
+            quad.indices = index_quads[(params.index_skip + first) / 4u];
+        } else {
+            quad.indices = indices_of(select(first + vec4(0u, 1u, 2u, 3u), vec4(first), WIDTH % 4u == 0u));
+        }
+    } else if first < end {
         let elements = min(first + vec4(0u, 1u, 2u, 3u), vec4(end - 1u));
-        let rows = elements / WIDTH;
         let a = load_value(elements.x);
         let b = load_value(elements.y);
         let c = load_value(elements.z);
         let d = load_value(elements.w);
-        quad.indices = vec4(load_index(rows.x), load_index(rows.y), load_index(rows.z), load_index(rows.w));
-        quad.low = vec4(a.x, b.x, c.x, d.x);
-        quad.high = vec4(a.y, b.y, c.y, d.y);
+        quad = Loaded(indices_of(elements), vec4(a.x, b.x, c.x, d.x), vec4(a.y, b.y, c.y, d.y));
     }
     return quad;
 }

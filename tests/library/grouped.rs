@@ -3,10 +3,10 @@
 use accrue::half::{bf16, f16};
 use accrue::{Engine, Op, Options, OutOfRange, Route, Value};
 
-use crate::support::assert_same_bits;
 use crate::support::data::Random;
-use crate::support::devices::{CORE, FULL, TINY};
+use crate::support::devices::{CORE, FULL, TINY, levels};
 use crate::support::oracle::{Problem, format};
+use crate::support::{assert_same_bits, bits, from_bits};
 
 const ROWS: usize = 2500;
 const BINS: usize = 300;
@@ -15,16 +15,16 @@ const BINS: usize = 300;
 /// on ties or cancel.
 fn inputs<T: Value>(random: &mut Random, width: usize) -> Vec<(Vec<u32>, Vec<T>)> {
     let top = (1 << format(T::DTYPE).unwrap().0) - 2;
-    let windows =
-        [(top / 2, 12), (top / 2 + 9, 27), (top / 2 + 9, 33), (top, 3), (top, 52), (top, 66), (1, 1), (30, 30)];
-    let mut inputs: Vec<(_, Vec<T>)> =
-        windows.map(|(centre, spread)| (random.indices(ROWS, BINS), random.near(ROWS * width, centre, spread))).into();
+    let usual = [(top / 2, 12), (top / 2 + 9, 27), (top / 2 + 9, 33)];
+    let extreme = [(top, 3), (top, 52), (top, 66), (1, 1), (30, 30), (top.min(38), 2), (22, 2)];
+    let near = |(centre, spread)| (random.indices(ROWS, BINS), random.near(ROWS * width, centre, spread));
+    let mut inputs: Vec<(_, Vec<T>)> = usual.into_iter().chain(extreme).map(near).collect();
     let (indices, values) = inputs[2].clone();
     let sign = 1 << (8 * size_of::<T>() - 1);
-    let nearly_negated = |&value| crate::support::from_bits::<T>(crate::support::bits(value) & !1 ^ sign);
+    let nearly_negated = |&value| from_bits::<T>(bits(value) & !1 ^ sign);
     inputs.push((indices.repeat(2), values.iter().copied().chain(values.iter().map(nearly_negated)).collect()));
     // Sixty-four of the largest mantissa fill the registers.
-    let fullest = crate::support::from_bits((u64::from(top / 2 + 1) << format(T::DTYPE).unwrap().1) - 1);
+    let fullest = from_bits((u64::from(top / 2 + 1) << format(T::DTYPE).unwrap().1) - 1);
     inputs.push(((0..ROWS as u32).map(|row| row / 64).collect(), vec![fullest; ROWS * width]));
     inputs.push((random.indices(ROWS, BINS), random.anywhere(ROWS * width)));
     inputs.push(random.cancelling(ROWS, BINS, width));
@@ -73,6 +73,36 @@ fn minima_and_maxima() {
     check::<f32>(&engine, Op::Max, 4, false);
     check::<bf16>(&engine, Op::Min, 5, true);
     check::<f64>(&engine, Op::Min, 2, true);
+}
+
+/// Each group has `length` of the largest mantissa. Its first rows place the window, and its last lies near the lower
+/// end of that, or past it.
+fn check_edges<T: Value>(length: usize) {
+    let fraction = format(T::DTYPE).unwrap().1;
+    let fullest = |depth: u64, sign: u64| from_bits::<T>((((150 - depth) << fraction) - 1) | sign << (fraction + 8));
+    let groups = [0, 4, 5, 14, 15].into_iter().flat_map(|lead| (20..48).map(move |gap| (lead, gap)));
+    let (mut indices, mut values) = (Vec::new(), Vec::new());
+    for (bin, (lead, gap)) in (0_u32..).zip(groups) {
+        let depth = |row| if row + 1 == length { gap } else { lead * u64::from(row < 4) };
+        indices.resize(indices.len() + length, bin);
+        values.extend((0..length).map(|row| fullest(depth(row), u64::from(bin / 3 % 2))));
+    }
+    let bins = indices.len() / length;
+    let expected: Vec<T> = Problem::new(&indices, &values, bins).sums();
+    // Too little memory for a pool keeps the groups whole.
+    let options = Options::new().route(Route::Grouped).scratch_limit(9 * indices.len() as u64 + 20_000);
+    for (level, gpu) in levels() {
+        let found = Engine::from(gpu.clone()).scatter(&indices, &values, bins, &options).unwrap();
+        assert_same_bits(&found.values, &expected, &format!("{level}, {length} of {}", T::DTYPE));
+    }
+}
+
+#[test]
+fn sums_that_fill_the_registers_at_each_edge_of_the_window() {
+    for length in [3, 63, 511, 1023] {
+        check_edges::<f32>(length);
+        check_edges::<bf16>(length);
+    }
 }
 
 /// Groups of every kind, from several workgroups' rows. The CPU is checked against big integers elsewhere.

@@ -1,7 +1,7 @@
 // What an invocation of `sum` works on, and how it reads its rows: four at a time, so that the loads overlap.
 
 // imports: accumulate/status, scatter/grouped/known_listing, scatter/grouped/known_totals, scatter/grouped/tables
-// imports: number/decode, number/encode, scatter/pass
+// imports: number/decode, number/encode, scatter/pass, scatter/quad
 // needs: ENTRY_WORDS, EXTREME, GATHERS, LISTS_ROWS, LISTS_SOURCES, Row, SKIPS_SORTED, WEIGHTED, accrue_SMALLEST_WINS
 // needs: accrue_VALUE, load_row, load_weight, row_of, times, unit_weight
 
@@ -65,17 +65,18 @@ struct Fetched {
 fn fetch(source: u32, row: u32, lane: u32, present: bool) -> Fetched {
     var fetched = Fetched(neutral(), unit_weight());
     let bound = select(source, source - groups.first_source, GATHERS);
-    if present && (!GATHERS || bound < groups.bound_sources) {
+    if present & (!GATHERS | (bound < groups.bound_sources)) {
         fetched = Fetched(load_row(bound, lane), load_weight(row));
-    }
-    if GATHERS && present && source >= groups.sources {
-        accrue_report(accrue_STRAY_SOURCE);
     }
     return fetched;
 }
 
 // The first `left` of the entries' rows, times their weights, and neutral rows for the rest.
 fn load_four(entries: Entries, lane: u32, left: u32) -> Four {
+    if GATHERS && largest(entries.sources) >= groups.sources {
+        let strays = (vec4(0u, 1u, 2u, 3u) < vec4(left)) & (entries.sources >= vec4(groups.sources));
+        accrue_report(select(0u, accrue_STRAY_SOURCE, any(strays)));
+    }
     let a = fetch(entries.sources.x, entries.rows.x, lane, true);
     let b = fetch(entries.sources.y, entries.rows.y, lane, left > 1u);
     let c = fetch(entries.sources.z, entries.rows.z, lane, left > 2u);

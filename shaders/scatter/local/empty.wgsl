@@ -2,7 +2,7 @@
 // of the output: `slot_at` and `cell_at` tell what lies at each position.
 
 // imports: accumulate/window, number/wide, scatter/local/short_sum, scatter/local/sweeps, scatter/pass
-// needs: SPARSE, THREADS, accrue_flush_slot, accrue_local, cell_at, finish_cell, slot_at, store_result, window
+// needs: SPARSE, THREADS, accrue_local, cell_at, finish_cell, flush_slot, slot_at, store_result, window
 
 fn accrue_read(at: u32) -> vec2<u32> {
     return accrue_widen(atomicLoad(&accrue_local[at]));
@@ -69,7 +69,7 @@ fn finish_slots(thread: u32) {
 fn flush_slots(displacement: u32, thread: u32) {
     for (var position = thread; position < all_slots; position += THREADS) {
         if is_in_sweep(position) {
-            accrue_flush_slot(window, home_at(position), cell_at(position) + displacement);
+            flush_slot(home_at(position), cell_at(position) + displacement);
         }
     }
 }

@@ -1,7 +1,7 @@
 // Adds four floats to limbs in workgroup memory. A usual one takes an atomic add for each word of its term, and no
 // branch.
 
-// imports: number/wide, scatter/local/guessed_window, scatter/local/sweeps, scatter/quad
+// imports: number/wide, scatter/local/guessed_window, scatter/local/sweeps, scatter/pass, scatter/quad
 // needs: accrue_COUNTED, accrue_TERM_WORDS, accrue_VALUE, accrue_carry_up, accrue_local, window
 
 // Four terms, with the places of their first words. Only those of `f64` have a middle word.
@@ -29,7 +29,8 @@ fn terms_of(quad: Quad, homes: vec4<u32>) -> FourTerms {
     // These have their signs in the top bit.
     let raised = select(quad.low, quad.high, accrue_VALUE.bits == 64u) << vec4((64u - accrue_VALUE.bits) & 31u);
     var shifts = (raised * 2u - (first_field << field_shift())) >> vec4(field_shift());
-    var sizes = (upper_magnitudes(quad) & vec4(HIDDEN_BIT - 1u)) | vec4(HIDDEN_BIT);
+    // A hidden bit in a register joins the mask in one instruction.
+    var sizes = (upper_magnitudes(quad) & vec4(HIDDEN_BIT - 1u)) | vec4(params.two << (FRACTION - 1u));
     var lows = select(vec4(0u), quad.low, accrue_VALUE.bits == 64u);
     if largest(shifts) >= fields {
         let uppers = upper_magnitudes(quad);
@@ -42,16 +43,17 @@ fn terms_of(quad: Quad, homes: vec4<u32>) -> FourTerms {
     }
     let signs = vec4<u32>(vec4<i32>(raised) >> vec4(31u));
     let up = shifts & vec4(31u);
-    let down = ~shifts & vec4(31u);
+    // A top word has its sign in two bits or more.
+    let down = min(32u - up, vec4(31u));
     let places = (shifts >> vec4(5u)) * window.stride + homes;
     if accrue_TERM_WORDS == 2u {
         let whole = sizes * (signs | vec4(1u));
-        return FourTerms(places, whole << up, vec4(0u), vec4<u32>((vec4<i32>(whole) >> vec4(1u)) >> down));
+        return FourTerms(places, whole << up, vec4(0u), vec4<u32>(vec4<i32>(whole) >> down));
     }
     let low = lows * (signs | vec4(1u));
     let high = (sizes ^ signs) - select(vec4(0u), signs, low == vec4(0u));
-    let middle = (high << up) | ((low >> vec4(1u)) >> down);
-    return FourTerms(places, low << up, middle, vec4<u32>((vec4<i32>(high) >> vec4(1u)) >> down));
+    let middle = (high << up) | ((low >> vec4(1u)) >> (31u - up));
+    return FourTerms(places, low << up, middle, vec4<u32>(vec4<i32>(high) >> down));
 }
 
 // Lets the second term take in the first if they have one place, and then turns the four by one lane.
@@ -82,29 +84,40 @@ fn add_words(places: vec4<u32>, words: vec4<u32>) -> vec4<u32> {
 
 // As accrue_carry.
 fn carries_of(before: vec4<u32>, addends: vec4<u32>) -> vec4<u32> {
-    return vec4<u32>(addends > (before ^ vec4(~accrue_SIGN)));
+    return vec4<u32>(vec4<i32>(before + addends) < vec4<i32>(before));
+}
+
+fn has_any_sign(words: vec4<u32>) -> bool {
+    return (words.x | words.y | words.z | words.w) >= accrue_SIGN;
+}
+
+// Carries out of the limbs at `places` whose `overflows` have their sign bits set.
+fn carry_overflows(overflows: vec4<u32>, places: vec4<u32>, tops: vec4<u32>) {
+    var rest = array(overflows, places, tops);
+    while has_any_sign(rest[0]) {
+        let limb = rest[1].x / window.stride;
+        let home = rest[1].x - limb * window.stride;
+        if rest[0].x >= accrue_SIGN && home < home_of(sweep_slots) {
+            accrue_carry_up(window, home, limb + 1u, rest[2].x);
+        }
+        rest = array(vec4(rest[0].yzw, 0u), rest[1].yzwx, rest[2].yzwx);
+    }
 }
 
 fn add_terms(terms: FourTerms) {
-    var carries = carries_of(add_words(terms.places, terms.low), terms.low);
-    var places = terms.places + window.stride;
+    var places = terms.places;
+    var carries = carries_of(add_words(places, terms.low), terms.low);
+    places += window.stride;
     if accrue_TERM_WORDS == 3u {
         let addends = terms.middle + carries;
         carries = select(carries_of(add_words(places, addends), addends), carries, addends == vec4(0u));
         places += window.stride;
     }
-    var tops = terms.top;
-    let before = add_words(places, tops + carries);
-    let after = before + tops + carries;
-    var overflows = (before ^ after) & (tops ^ after);
-    while (overflows.x | overflows.y | overflows.z | overflows.w) >= accrue_SIGN {
-        let home = places.x % window.stride;
-        if overflows.x >= accrue_SIGN && home < home_of(sweep_slots) {
-            accrue_carry_up(window, home, places.x / window.stride + 1u, tops.x);
-        }
-        overflows = vec4(overflows.yzw, 0u);
-        places = places.yzwx;
-        tops = tops.yzwx;
+    let before = add_words(places, terms.top + carries);
+    let after = before + terms.top + carries;
+    let overflows = (before ^ after) & (terms.top ^ after);
+    if has_any_sign(overflows) {
+        carry_overflows(overflows, places, terms.top);
     }
 }
 

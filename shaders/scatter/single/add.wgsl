@@ -3,7 +3,7 @@
 
 // imports: scatter/dropped, scatter/local/empty, scatter/local/sweeps, scatter/pass, scatter/quad, scatter/quads
 // imports: scatter/walk, scatter/workgroup/block
-// needs: QUAD_LOADS, THREADS, WIDTH, load_index
+// needs: INDEX_QUADS, THREADS, WIDTH
 
 // An invocation looks at this many quads before it adds any, so that their loads overlap.
 const BATCH = 16u;
@@ -11,11 +11,10 @@ const BATCH = 16u;
 // Whether a quad may have a row for this workgroup, or an index that it must report.
 fn matters(first: u32, end: u32, reports: bool) -> bool {
     var indices: vec4<u32>;
-    if QUAD_LOADS {
+    if INDEX_QUADS {
         indices = index_quads[(params.index_skip + select(0u, first, first + 4u <= end)) / 4u];
     } else {
-        let rows = min(first + vec4(0u, 1u, 2u, 3u), vec4(end - 1u)) / WIDTH;
-        indices = vec4(load_index(rows.x), load_index(rows.y), load_index(rows.z), load_index(rows.w));
+        indices = indices_of(min(first + vec4(0u, 1u, 2u, 3u), vec4(end - 1u)));
     }
     let offsets = indices * WIDTH + (first + vec4(0u, 1u, 2u, 3u)) % WIDTH - first_cell;
     return (first < end) & ((smallest(offsets) < all_slots) | (first + 4u > end) | (reports & (largest(indices) >= params.bins)));

@@ -40,12 +40,11 @@ pub struct Kernel<'a> {
     pub layout: Layout,
     pub group: Group,
     pub source: Source,
-    width: u32,
 }
 
 impl<'a> Kernel<'a> {
     fn of(job: &'a Job, group: Group, layout: Layout, width: u32, binary_step: bool) -> Self {
-        let mut kernel = Self { job, layout, group, source: Source::default(), width };
+        let mut kernel = Self { job, layout, group, source: Source::default() };
         layout.declare(&mut kernel.source, binary_step);
         kernel.number("THREADS", group.threads).number("WIDTH", width);
         kernel
@@ -103,12 +102,16 @@ impl<'a> Kernel<'a> {
         self.input_types().with(wgsl!["scatter/input"])
     }
 
+    /// The same, and whether they can be loaded four at a time.
+    pub fn input_in_quads(&mut self, shape: &Shape) -> &mut Self {
+        let job = self.job;
+        let values = self.layout.values.bits() == 32 && shape.has_aligned_indices(job) && shape.has_aligned_values(job);
+        self.input().flag("VALUE_QUADS", values).flag("INDEX_QUADS", values && job.width == 1 && job.index.bits() == 32)
+    }
+
     /// `walk_span`, in which an invocation takes this many quads in a row.
     pub fn walk(&mut self, shape: &Shape, adjacent_quads: u32) -> &mut Self {
-        let job = self.job;
-        let single_words = self.width == 1 && job.index.bits() == 32 && self.layout.values.bits() == 32;
-        let quads = single_words && shape.has_aligned_indices(job) && shape.has_aligned_values(job);
-        self.input().number("ADJACENT", adjacent_quads).flag("QUAD_LOADS", quads).with(wgsl!["scatter/walk"])
+        self.input_in_quads(shape).number("ADJACENT", adjacent_quads).with(wgsl!["scatter/walk"])
     }
 
     /// `accrue_step`, the step of fixed point.
@@ -125,6 +128,11 @@ impl<'a> Kernel<'a> {
     pub fn adding(&mut self) -> &mut Self {
         self.layout.include_adding(&mut self.source);
         self.step().with(wgsl!["scatter/accumulator"])
+    }
+
+    /// `accrue_store_digits`, for exact sums.
+    pub fn adding_digits(&mut self) -> &mut Self {
+        self.with(if self.layout.wide() { wgsl!["accumulate/limbs/four64"] } else { wgsl!["accumulate/limbs/four32"] })
     }
 
     /// `offer`, which turns quads into terms.
@@ -144,8 +152,12 @@ impl<'a> Kernel<'a> {
             .number("MOST_COPY_BITS", local.copy_bits)
             .flag("SPARSE", local.sparse)
             .with(wgsl!["scatter/local/deposit"])
-            .with(if floats { wgsl!["scatter/local/trade"] } else { wgsl!["scatter/local/finish_four"] })
-            .with(if layout.flagged { wgsl!["scatter/local/lean_add"] } else { wgsl!["scatter/local/whole_window"] })
+            .with(if floats { wgsl!["scatter/local/trade"] } else { wgsl!["scatter/local/finish_four"] });
+        if layout.flagged {
+            self.adding_digits().with(wgsl!["scatter/local/lean_add", "scatter/local/lean_flush"])
+        } else {
+            self.with(wgsl!["scatter/local/whole_window"])
+        }
     }
 
     /// `finish_cell`, reading limbs that are 64 bits wide or 32.

@@ -1,21 +1,23 @@
 // Exact sums and means of floats of at most 32 bits, in up to three tries.
 //
 //   narrow  One window for all columns, guessed from the first rows. Whether it held all values shows only
-//           afterwards, which keeps branches out of the loop.
+//           afterwards, which keeps branches out of the loop. It lies so far above the subnormal numbers that neither
+//           a value nor a result is one, unless NARROW_FLOOR is zero and it covers the whole range.
 //   broad   Twice as wide, under each column's largest value. Values below it are left out, and the result
 //           stands if they cannot change its rounding.
 //   slow    The whole range, for the columns that are left.
 
-// imports: number/decode, number/wide, scatter/grouped/columns, scatter/grouped/lane, scatter/grouped/reduce/registers
+// imports: number/decode, scatter/grouped/columns, scatter/grouped/lane, scatter/grouped/reduce/registers
 // imports: scatter/grouped/reduce/rounding, scatter/grouped/reduce/whole_range
-// needs: COLUMNS, Ints, NARROW_REACH, Row, SLACK, WIDTH, Words, accrue_COUNTED, accrue_ONTO, accrue_Term, accrue_VALUE
-// needs: accrue_store, item_of, least_of, most_of, stored_at, with_number
+// needs: COLUMNS, Ints, NARROW_FLOOR, NarrowSums, Row, SLACK, WIDTH, Words, accrue_COUNTED, accrue_ONTO, accrue_Term
+// needs: accrue_VALUE, accrue_store, accrue_store_digits, item_of, least_of, most_of, narrow_reach, narrow_wholes
+// needs: plus_narrow, ready_for_stretch, stored_at, with_number
 
 // The rows after which the sums are tightened.
 const STRETCH = 32u;
 
 struct Attempt {
-    sums: Sums,
+    sums: NarrowSums,
     base: u32,
     // Each column's largest magnitude, and the smallest of all but zero less one, as bits.
     largest: Words,
@@ -33,7 +35,8 @@ fn binade_of(size: u32) -> u32 {
 }
 
 fn sum_narrow(lane: Lane) -> Attempt {
-    var tried = widened(Attempt(Sums(), 0u, Words(0u), NOWHERE), lane.initial, Row());
+    let reach = narrow_reach(terms_of(lane));
+    var tried = widened(Attempt(NarrowSums(), NARROW_FLOOR, Words(0u), NOWHERE), lane.initial, Row());
     var next = entries_at(lane.task.start);
     var settled = false;
     for (var first = 0u; first < lane.task.length; first += 4u) {
@@ -42,9 +45,9 @@ fn sum_narrow(lane: Lane) -> Attempt {
         next = entries_at(lane.task.start + first + 4u);
         let four = load_four(entries, lane.number, left);
         tried = widened(widened(tried, four.a, four.b), four.c, four.d);
-        if !settled && NARROW_REACH + 1u < accrue_top_field(accrue_VALUE) {
+        if !settled && NARROW_FLOOR != 0u {
             let most = most_of(tried.largest);
-            tried.base = max(binade_of(most) + select(0u, SLACK, left > 4u), NARROW_REACH) - NARROW_REACH;
+            tried.base = max(binade_of(most) + select(0u, SLACK, left > 4u), NARROW_FLOOR + reach) - reach;
             settled = most != 0u;
         }
         tried.sums = plus_narrow(plus_narrow(tried.sums, four.a, tried.base), four.b, tried.base);
@@ -52,7 +55,7 @@ fn sum_narrow(lane: Lane) -> Attempt {
             tried.sums = plus_narrow(plus_narrow(tried.sums, four.c, tried.base), four.d, tried.base);
         }
         if first % STRETCH == STRETCH - 4u {
-            tried.sums = tightened(tried.sums, false);
+            tried.sums = ready_for_stretch(tried.sums);
         }
     }
     if accrue_ONTO {
@@ -61,9 +64,9 @@ fn sum_narrow(lane: Lane) -> Attempt {
     return tried;
 }
 
-fn holds_all(tried: Attempt) -> bool {
+fn holds_all(tried: Attempt, terms: u32) -> bool {
     let most = most_of(tried.largest);
-    let inside = binade_of(tried.below_smallest + 1u) >= tried.base && binade_of(most) <= tried.base + NARROW_REACH;
+    let inside = binade_of(tried.below_smallest + 1u) >= tried.base && binade_of(most) <= tried.base + narrow_reach(terms);
     return most < accrue_upper_infinity(accrue_VALUE) && (inside || most == 0u);
 }
 
@@ -92,15 +95,24 @@ fn moved(wholes: Wholes, steps: Ints) -> Wholes {
     return Wholes(wholes.low, middle, wholes.high + Words(steps >> Words(31u)) + Words(middle < wholes.middle));
 }
 
-fn flush(lane: Lane, item: u32, wholes: Wholes, base: u32) {
-    let words = vec3(item_of(wholes.low, item), item_of(wholes.middle, item), item_of(wholes.high, item));
-    let lower = vec2(words.x << (base & 31u), accrue_funnel(words.x, words.y, base & 31u));
-    let top = accrue_spread_word(words.z, base & 31u).y;
-    // Both halves are signed, so the upper one makes up for a lower one that reads as negative.
-    let upper = accrue_plus(vec2(accrue_funnel(words.y, words.z, base & 31u), top), vec2(lower.y >> 31u, 0u));
-    let at = stored_at(lane.task, lane.number, item);
-    accrue_store(at, accrue_Term(vec3(lower, 0u), base / 32u, 0u, counted_rows(lane)));
-    accrue_store(at, accrue_Term(vec3(upper, 0u), base / 32u + 2u, 0u, 0u));
+// Adds all columns but the `unsure` ones to the accumulator.
+fn flush(lane: Lane, wholes: Wholes, bases: Words, unsure: Words) {
+    let items = vec4(0u, 1u, 2u, 3u);
+    let columns = column_of(lane.number, 0u) + items * (column_of(lane.number, 1u) - column_of(lane.number, 0u));
+    let cells = stored_at(lane.task, lane.number, 0u) + items * (stored_at(lane.task, lane.number, 1u) - stored_at(lane.task, lane.number, 0u));
+    let wanted = (items < vec4(COLUMNS)) & (columns < vec4(WIDTH)) & (vec4(unsure) == vec4(0u));
+    // Each digit is signed, so the next makes up for one that reads as negative.
+    let middle = wholes.middle + (wholes.low >> Words(31u));
+    var digits = Wholes(wholes.low, middle, wholes.high + ((wholes.middle | middle) >> Words(31u)));
+    for (var bit = 0u; bit < 96u; bit += 32u) {
+        accrue_store_digits(cells, vec4(bases) + bit, select(vec4(0u), vec4(digits.low), wanted));
+        digits = Wholes(digits.middle, digits.high, Words(0u));
+    }
+    for (var item = 0u; accrue_COUNTED && item < COLUMNS; item++) {
+        if wanted[item] {
+            accrue_store(cells[item], accrue_Term(vec3(0u), 0u, 0u, counted_rows(lane)));
+        }
+    }
 }
 
 fn reduce(lane: Lane) -> Row {
@@ -111,10 +123,10 @@ fn reduce(lane: Lane) -> Row {
     }
     let tried = sum_narrow(lane);
     var bases = Words(tried.base);
-    var wholes = wholes_of(tightened(tried.sums, false));
+    var wholes = narrow_wholes(tried.sums);
     var results = Row();
     var unsure = Words(0u);
-    if holds_all(tried) {
+    if holds_all(tried, terms) {
         if lane.finishes {
             return rounded(wholes, bases, terms, false);
         }
@@ -134,12 +146,13 @@ fn reduce(lane: Lane) -> Row {
         }
         unsure |= Words(tried.largest >= Words(accrue_upper_infinity(accrue_VALUE)));
     }
-    if !lane.finishes || most_of(unsure) != 0u {
+    if !lane.finishes {
+        flush(lane, wholes, bases, unsure);
+    }
+    if most_of(unsure) != 0u {
         for (var item = 0u; item < COLUMNS && column_of(lane.number, item) < WIDTH; item++) {
             if item_of(unsure, item) != 0u {
                 results = with_number(results, item, sum_slowly(lane, item));
-            } else if !lane.finishes {
-                flush(lane, item, wholes, item_of(bases, item));
             }
         }
     }

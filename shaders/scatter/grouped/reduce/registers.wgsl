@@ -5,7 +5,8 @@
 // those miss the truth by less than 2^32 units of the next finer one, which therefore makes up the
 // difference. No add has to wait for a carry, and no integer is wider than 32 bits.
 
-// needs: Ints, NARROW_REACH, Row, Words, accrue_VALUE
+// imports: scatter/pass
+// needs: Ints, Row, Words, accrue_VALUE
 
 const DIGIT = 26u;
 
@@ -23,24 +24,19 @@ fn binades_of(sizes: Words) -> Words {
     return max(sizes >> Words(accrue_VALUE.fraction), Words(1u)) - 1u;
 }
 
-fn mantissas_of(bits: Row) -> Ints {
-    let sizes = magnitudes(bits);
-    let unsigned = Ints(sizes - binades_of(sizes) * (1u << accrue_VALUE.fraction));
-    return unsigned * ((Ints(bits << Words(32u - accrue_VALUE.bits)) >> Words(31u)) | Ints(1));
+fn signed_as(bits: Row, sizes: Ints) -> Ints {
+    return sizes * ((Ints(bits << Words(32u - accrue_VALUE.bits)) >> Words(31u)) | Ints(1));
 }
 
-// Adds values from `base` to NARROW_REACH binades above it, and leaves `high` alone. Any others give nonsense.
-fn plus_narrow(sums: Sums, bits: Row, base: u32) -> Sums {
-    let mantissas = mantissas_of(bits);
-    let shifts = binades_of(magnitudes(bits)) - base;
-    var low = Words(mantissas) << (shifts & Words(31u));
-    var down = NARROW_REACH - shifts;
-    if NARROW_REACH > 31u {
-        low = select(low, Words(0u), shifts > Words(31u));
-        down = min(down, Words(31u));
-    }
-    let middle = (mantissas * (1 << (NARROW_REACH - DIGIT))) >> (down & Words(31u));
-    return Sums(sums.low + low, sums.middle + middle, sums.high);
+fn mantissas_of(bits: Row) -> Ints {
+    let sizes = magnitudes(bits);
+    return signed_as(bits, Ints(sizes - binades_of(sizes) * (1u << accrue_VALUE.fraction)));
+}
+
+// Those of zeros and normal numbers, without their signs. A hidden bit in a register joins the mask in one instruction.
+fn normal_mantissas(bits: Row) -> Ints {
+    const FRACTION = accrue_VALUE.fraction;
+    return min(Ints(magnitudes(bits)), Ints((bits & Words((1u << FRACTION) - 1u)) | Words(params.two << (FRACTION - 1u))));
 }
 
 // Adds values up to two DIGITs above `bases`, and leaves out those below.

@@ -1,7 +1,7 @@
 // Rounds the sums of a lane's columns all at once, with no branch.
 
 // imports: number/decode, number/encode, scatter/grouped/reduce/registers
-// needs: Ints, Row, Words, accrue_COUNTED, accrue_VALUE
+// needs: Ints, NARROW_FLOOR, Row, Words, accrue_COUNTED, accrue_VALUE
 
 // The sums, or for a mean the sums over `count`, as bits of the values' own type. Unless they are `broad`
 // they fit 64 bits.
@@ -38,12 +38,13 @@ fn rounded(wholes: Wholes, bases: Words, count: u32, broad: bool) -> Row {
     leading |= min(rest, Words(1u));
 
     let binades = place - i32(accrue_VALUE.fraction);
-    let dropped = (31u - accrue_VALUE.fraction) + Words(max(-binades, Ints(0)));
+    let too_low = select(Ints(0), max(-binades, Ints(0)), broad || NARROW_FLOOR == 0u);
+    let dropped = (31u - accrue_VALUE.fraction) + Words(too_low);
     let halves = select(leading >> ((dropped - 1u) & Words(31u)), zero, dropped > Words(32u));
     let past_half = Words((halves << ((dropped - 1u) & Words(31u))) != leading);
     let kept = (halves >> Words(1u)) + (halves & ((halves >> Words(1u)) | past_half) & Words(1u));
     // The hidden bit, and a carry out of the rounding, add to the exponent field.
-    let fields = Words(clamp(binades, Ints(0), Ints(i32(accrue_top_field(accrue_VALUE)))));
+    let fields = Words(min(binades + too_low, Ints(i32(accrue_top_field(accrue_VALUE)))));
     let sizes = min((fields << Words(accrue_VALUE.fraction)) + kept, Words(accrue_upper_infinity(accrue_VALUE)));
     return select(sizes | (negative << Words(accrue_VALUE.bits - 1u)), zero, first == zero);
 }

@@ -1,7 +1,7 @@
 // Products of floats of at most 32 bits, in integers. All columns go at once if each product is zero, or
 // is normal and made of normal numbers.
 
-// imports: number/decode, number/product
+// imports: number/decode, number/product, scatter/pass
 // needs: COLUMNS, Row, Words, accrue_VALUE, most_of, number_of, with_number
 
 // The leading 32 bits of the products of significands, and something that is zero if no bit follows them.
@@ -36,7 +36,8 @@ fn times(values: Row, weight: vec2<u32>) -> Row {
     let outside = select(sizes - lowest * HIDDEN, Words(0u), sizes == Words(0u));
     if most_of(outside) >= count * HIDDEN || field == top || weight_size - 1u < HIDDEN - 1u {
         var products = values;
-        for (var item = 0u; item < COLUMNS; item++) {
+        // Unrolled, this would be most of the kernel.
+        for (var item = 0u; item < COLUMNS * params.two / 2u; item++) {
             products = with_number(products, item, product(number_of(values, item), weight, accrue_VALUE));
         }
         return products;

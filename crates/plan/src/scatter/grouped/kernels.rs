@@ -80,11 +80,27 @@ impl Kernels<'_> {
             });
     }
 
+    /// `reduce`, for sums and means of floats of at most 32 bits.
+    fn sum_floats(&self, kernel: &mut Kernel<'_>, lanes: Lanes) {
+        let values = self.job.layout.values;
+        let ((reach, slack), floor) = (tuning::narrow_window(values), tuning::narrow_floor(values));
+        kernel
+            .adding_digits()
+            .number("NARROW_FLOOR", floor)
+            .number("SLACK", slack)
+            .with(wgsl!["scatter/grouped/reduce/floats"]);
+        if self.device.device.int64 && floor != 0 {
+            kernel.source.alias("NarrowSums", if lanes.columns == 4 { "vec4<i64>" } else { "i64" });
+            kernel.with(wgsl!["scatter/grouped/reduce/narrow64"]);
+        } else {
+            kernel.number("NARROW_REACH", reach).with(wgsl!["scatter/grouped/reduce/narrow32"]);
+        }
+    }
+
     /// `early_bytes` is 0 if the values fit one binding.
     pub fn sum(&self, pooled: bool, early_bytes: u64) -> Program {
         let Self { job, feed, device, .. } = *self;
         let (values, lanes) = (job.layout.values, Lanes::of(job));
-        let (reach, slack) = tuning::narrow_window(values);
         let mut kernel = Kernel::new(job, Group { threads: self.sum_threads(), ..device.compact });
         kernel.source.dtype("accrue_RESULT", values);
         job.layout.include_adding(&mut kernel.source);
@@ -96,20 +112,18 @@ impl Kernels<'_> {
             .flag("POOLED", pooled)
             .flag("GATHERS", feed.gathers())
             .flag("EXTREME", job.layout.kind == Kind::Extreme)
-            .number("NARROW_REACH", reach)
-            .number("SLACK", slack)
             .number("STRIDE", job.width + job.padding)
             .number("EMPTY_LANES_EACH", tuning::EMPTY_LANES_EACH)
             .number("EARLY_UNITS", (early_bytes / lanes.unit_bytes()) as u32)
             .with(wgsl!["scatter/accumulator"])
             .with(&lanes.files())
-            .with(if pooled { wgsl!["scatter/grouped/pool"] } else { wgsl!["scatter/grouped/no_pool"] })
-            .with(match (job.layout.kind, values) {
-                (Kind::Extreme, _) => wgsl!["scatter/grouped/reduce/extremes"],
-                (_, Dtype::F64) => wgsl!["scatter/grouped/reduce/doubles"],
-                _ => wgsl!["scatter/grouped/reduce/floats"],
-            })
-            .program("sum", wgsl!["scatter/grouped/sum"])
+            .with(if pooled { wgsl!["scatter/grouped/pool"] } else { wgsl!["scatter/grouped/no_pool"] });
+        match (job.layout.kind, values) {
+            (Kind::Extreme, _) => _ = kernel.with(wgsl!["scatter/grouped/reduce/extremes"]),
+            (_, Dtype::F64) => _ = kernel.with(wgsl!["scatter/grouped/reduce/doubles"]),
+            _ => self.sum_floats(&mut kernel, lanes),
+        }
+        kernel.program("sum", wgsl!["scatter/grouped/sum"])
     }
 
     pub fn resolve(&self, pooled: bool) -> Option<Program> {

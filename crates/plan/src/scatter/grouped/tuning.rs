@@ -39,12 +39,17 @@ pub const EMPTY_LANES_EACH: u32 = 16;
 /// Workgroups that round the pool, which is mostly empty.
 pub const RESOLVING_GROUPS: u32 = 256;
 
-/// How many binades the first try's window reaches up, and how many of them lie above the first rows. Short
-/// significands leave more of a register for that.
+/// How many binades the first try's window reaches up without 64-bit integers, and how many lie above the first
+/// rows. Short significands leave more of a register for that.
 pub fn narrow_window(values: Dtype) -> (u32, u32) {
     match values {
         Dtype::Bf16 => (41, 14),
         Dtype::F16 => (31, 0),
         _ => (26, 4),
     }
+}
+
+/// The lowest binade of that window. A mean of the most rows is then still a normal number.
+pub fn narrow_floor(values: Dtype) -> u32 {
+    if values == Dtype::F16 { 0 } else { values.fraction() + LONGEST_ROWS.ilog2() + 1 }
 }
