@@ -103,7 +103,7 @@ fn stray_indices_are_counted_once_whichever_route_finishes() {
 
 #[test]
 fn a_job_that_the_probe_declines_is_left_whole_to_the_standby() {
-    let mut indices = vec![7_u32; 1 << 22];
+    let mut indices = vec![7_u32; 1 << 24];
     indices[1000] = 10_000;
     let (engine, options) = (Engine::from(FULL.clone()), Options::new().out_of_range(OutOfRange::Drop));
     let outcome = engine.scatter::<f32>(&indices, &vec![1_f32; indices.len()], 10_000, &options).unwrap();

@@ -1,15 +1,17 @@
 // Adds each value to its band. No add waits for what the word held, and neighbouring lanes add to
 // neighbouring words, so the GPU's cache takes several at once.
 
-// imports: number/decode, scatter/banded/ring, scatter/pass, scatter/range, scatter/shared_range
-// needs: BAND, COPIES, THREADS, WIDTH, WORDS, accrue_UNIT, accrue_VALUE, clear_cache, flush_cache, left_by_cache
-// needs: load_index, load_value
+// imports: number/decode, scatter/banded/ring, scatter/pass, scatter/quads, scatter/range, scatter/shared_range
+// needs: BAND, COPIES, INDEX_QUADS, THREADS, WIDTH, WORDS, accrue_UNIT, accrue_VALUE, clear_cache, flush_cache
+// needs: left_by_cache, load_index, load_value
 
 @group(0) @binding(1) var<uniform> trial: Trial;
 @group(0) @binding(4) var<storage, read_write> stored: array<atomic<i64>>;
 
 // An element takes a lane for each of its words.
 const ABREAST = THREADS / WORDS;
+// From one of a lane's four elements to the next. Single values have no neighbours in the planes.
+const STEP = select(ABREAST, 1u, INDEX_QUADS);
 
 var<private> own_copy: u32;
 var<private> own_word: u32;
@@ -22,7 +24,12 @@ struct Loaded {
 }
 
 fn load_four(first: u32, end: u32) -> Loaded {
-    let elements = min(first + ABREAST * vec4(0u, 1u, 2u, 3u), vec4(max(end, 1u) - 1u));
+    if INDEX_QUADS && first + 4u <= end {
+        let values = value_quads[(params.value_skip + first) / 4u];
+        let wide = array(vec2(values.x, 0u), vec2(values.y, 0u), vec2(values.z, 0u), vec2(values.w, 0u));
+        return Loaded(index_quads[(params.index_skip + first) / 4u], wide);
+    }
+    let elements = min(first + STEP * vec4(0u, 1u, 2u, 3u), vec4(max(end, 1u) - 1u));
     let rows = elements / WIDTH;
     return Loaded(
         vec4(load_index(rows.x), load_index(rows.y), load_index(rows.z), load_index(rows.w)),
@@ -70,7 +77,7 @@ fn run(group: u32, block: u32, thread: u32) {
     own_copy = group % COPIES;
     own_word = thread % WORDS;
     let end = min((group + 1u) * params.span, params.rows * WIDTH);
-    var first = group * params.span + thread / WORDS;
+    var first = group * params.span + select(thread / WORDS, 4u * thread, INDEX_QUADS);
     var next = load_four(first, end);
     clear_range(thread);
     clear_cache(thread);
@@ -79,9 +86,9 @@ fn run(group: u32, block: u32, thread: u32) {
         let four = next;
         next = load_four(first + 4u * ABREAST, end);
         add_element(first, end, four.bins.x, four.values[0]);
-        add_element(first + ABREAST, end, four.bins.y, four.values[1]);
-        add_element(first + 2u * ABREAST, end, four.bins.z, four.values[2]);
-        add_element(first + 3u * ABREAST, end, four.bins.w, four.values[3]);
+        add_element(first + STEP, end, four.bins.y, four.values[1]);
+        add_element(first + 2u * STEP, end, four.bins.z, four.values[2]);
+        add_element(first + 3u * STEP, end, four.bins.w, four.values[3]);
     }
     share_range();
     workgroupBarrier();

@@ -1,8 +1,8 @@
 // Samples the input in one workgroup, and decides on the trial.
 
-// imports: number/decode, scatter/banded/ring, scatter/pass, scatter/range, scatter/shared_range
-// needs: BAND, CACHE_SHARE, COPIES, FORCED, HOTTEST, LOCAL_BINS, MOST_UNCACHED, PLANES, REACH, SLOTS, THREADS
-// needs: UNSEEN_BINADES, WIDTH, WORDS, accrue_UNIT, accrue_VALUE, load_index, load_value
+// imports: number/decode, scatter/banded/busy_lines, scatter/banded/ring, scatter/pass, scatter/range, scatter/shared_range
+// needs: BAND, CACHE_SHARE, COPIES, FORCED, HOTTEST, LOCAL_BINS, MOST_UNCACHED, PAGES, PLANES, REACH, SLOTS
+// needs: THREADS, UNSEEN_BINADES, WIDTH, WORDS, accrue_UNIT, accrue_VALUE, load_index, load_value
 
 @group(0) @binding(1) var<storage, read_write> trial: Trial;
 
@@ -10,9 +10,9 @@ const PROBES = 1024u;
 const EACH = PROBES / THREADS;
 // The values are counted by their depth in binades below the largest.
 const DEPTHS = 64u;
-// The cells are counted in equal stretches: few to choose some for workgroup memory, or many to see how
-// much of a plane is busy.
-const STRETCHES = select(1024u, DEPTHS, SLOTS != 0u);
+// The cells are counted in equal stretches, to see how much of a plane is busy. That matters only where they are too
+// many for workgroup memory.
+const STRETCHES = select(1024u, 1u, SLOTS != 0u);
 // Any short pattern of indices, such as that of a mesh, repeats after this many rows.
 const PERIOD = 24u;
 const LINES = 1024u;
@@ -26,16 +26,15 @@ var<workgroup> stretches: array<atomic<u32>, STRETCHES>;
 var<workgroup> lines: array<atomic<u32>, LINES>;
 var<workgroup> tallies: array<atomic<u32>, 8>;
 
-// These two hold a score times DEPTHS, plus the bucket that has it.
+// A score times DEPTHS, plus the depth that has it.
 const BEST_DEPTH = 0u;
-const BEST_STRETCH = 1u;
-const BUSIEST_LINE = 2u;
+const BUSIEST_LINE = 1u;
 // These count probes.
-const NEAR_OTHERS = 3u;
-const IN_OTHER_BANDS = 4u;
-const UNCACHED = 5u;
+const NEAR_OTHERS = 2u;
+const IN_OTHER_BANDS = 3u;
+const UNCACHED = 4u;
 // Pairs of probes in the same stretch.
-const PAIRS = 6u;
+const PAIRS = 5u;
 
 // The cell is NOWHERE if nothing is added.
 struct Probe {
@@ -72,14 +71,6 @@ fn score_depth(depth: u32) -> u32 {
     return score;
 }
 
-fn score_stretch(first: u32, stretch_cells: u32) -> u32 {
-    var score = 0u;
-    for (var bucket = first; bucket < min(first + SLOTS / stretch_cells, STRETCHES); bucket++) {
-        score += atomicLoad(&stretches[bucket]);
-    }
-    return score;
-}
-
 fn looks_good(highest: u32) -> bool {
     let range = highest - min(~atomicLoad(&group_range[LOWEST_BIT_COMPLEMENT]), highest);
     let values_fit = range + UNSEEN_BINADES <= (PLANES - 1u) * BAND && atomicLoad(&group_range[ANY_NON_FINITE]) == 0u;
@@ -96,6 +87,7 @@ fn looks_good(highest: u32) -> bool {
 
 fn run(group: u32, block: u32, thread: u32) {
     clear_range(thread);
+    clear_lines(thread);
     for (var at = thread; at < LINES; at += THREADS) {
         atomicStore(&lines[at], 0u);
         atomicStore(&stretches[at % STRETCHES], 0u);
@@ -113,33 +105,32 @@ fn run(group: u32, block: u32, thread: u32) {
         probes[item] = take_probe(item * THREADS + thread);
     }
     share_range();
+    if SLOTS != 0u {
+        choose_lines(thread);
+    }
     workgroupBarrier();
 
     let highest = atomicLoad(&group_range[HIGHEST_BIT]);
-    let cells = params.bins * WIDTH;
-    let stretch_cells = cells / STRETCHES + 1u;
+    let stretch_cells = params.bins * WIDTH / STRETCHES + 1u;
     for (var item = 0u; item < EACH; item++) {
         if probes[item].cell != NOWHERE {
             atomicAdd(&depths[min(highest - probes[item].binade, DEPTHS - 1u)], 1u);
-            let earlier = atomicAdd(&stretches[probes[item].cell / stretch_cells], 1u);
-            if SLOTS == 0u && earlier != 0u {
-                atomicAdd(&tallies[PAIRS], earlier);
+            if SLOTS == 0u {
+                atomicAdd(&tallies[PAIRS], atomicAdd(&stretches[probes[item].cell / stretch_cells], 1u));
             }
         }
     }
     workgroupBarrier();
-    for (var bucket = thread; bucket < DEPTHS; bucket += THREADS) {
-        atomicMax(&tallies[BEST_DEPTH], score_depth(bucket) * DEPTHS + bucket);
-        atomicMax(&tallies[BEST_STRETCH], score_stretch(bucket, stretch_cells) * DEPTHS + bucket);
+    for (var depth = thread; depth < DEPTHS; depth += THREADS) {
+        atomicMax(&tallies[BEST_DEPTH], score_depth(depth) * DEPTHS + depth);
     }
     workgroupBarrier();
 
     let base = highest - min(atomicLoad(&tallies[BEST_DEPTH]) % DEPTHS, highest);
-    let first_cached = min(atomicLoad(&tallies[BEST_STRETCH]) % DEPTHS * stretch_cells, cells - min(SLOTS, cells));
     for (var item = 0u; item < EACH; item++) {
         let probe = probes[item];
         if probe.cell != NOWHERE {
-            let is_cached = probe.cell - first_cached < SLOTS && probe.binade - base < REACH;
+            let is_cached = cached_slot(chosen_page(probe.cell / PAGE_CELLS), probe.cell) < SLOTS && probe.binade - base < REACH;
             let weight = select(CARRY_ODDS, 1u, is_cached);
             let line = (probe.cell * WORDS / LINE_WORDS * 0x9e3779b9u) >> 22u;
             let load = atomicAdd(&lines[line], weight) + weight;
@@ -152,6 +143,10 @@ fn run(group: u32, block: u32, thread: u32) {
     }
     workgroupBarrier();
     if thread == 0u {
-        trial = Trial(u32(FORCED || looks_good(highest)), base, first_cached);
+        trial.goes_ahead = u32(FORCED || looks_good(highest));
+        trial.base = base;
+    }
+    for (var page = 4u * thread; page < PAGES; page += 4u * THREADS) {
+        trial.pages[page / 4u] = vec4(chosen_page(page), chosen_page(page + 1u), chosen_page(page + 2u), chosen_page(page + 3u));
     }
 }

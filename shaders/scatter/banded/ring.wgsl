@@ -8,15 +8,27 @@
 //   finish   rounds each cell if that range fitted, and otherwise calls on the route that stands by
 
 // imports: scatter/pass
-// needs: BAND, COPIES, PLANES, WORDS
+// needs: BAND, COPIES, PAGES, PLANES, WORDS
 
 // What the probe decides.
 struct Trial {
     goes_ahead: u32,
     // The binade at which the busiest band starts.
     base: u32,
-    // The first cell that is kept in workgroup memory.
-    first_cached: u32,
+    // Which lines are kept in workgroup memory. A word has a bit for each line of a page and, in its upper half, the
+    // number in that memory of the first such line.
+    pages: array<vec4<u32>, (PAGES + 3u) / 4u>,
+}
+
+const LINE_CELLS = 16u;
+const PAGE_LINES = 16u;
+const PAGE_CELLS = LINE_CELLS * PAGE_LINES;
+
+// NOWHERE if the word of its page does not keep the cell.
+fn cached_slot(page: u32, cell: u32) -> u32 {
+    let bit = 1u << (cell / LINE_CELLS % PAGE_LINES);
+    let line = (page >> PAGE_LINES) + countOneBits(page & (bit - 1u));
+    return select(NOWHERE, line * LINE_CELLS + cell % LINE_CELLS, (page & bit) != 0u);
 }
 
 // These follow the survey in `tables`. They reach the status only if the standby does not count them again.

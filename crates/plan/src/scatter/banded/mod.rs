@@ -12,7 +12,7 @@ use ring::Ring;
 
 use super::job::Job;
 use super::route::Way;
-use super::tuning::{MANY_VALUES, Tuning};
+use super::tuning::Tuning;
 use super::workgroup;
 use crate::plan::Draft;
 use crate::{Error, Result, Route};
@@ -22,10 +22,10 @@ pub const BANDED: Way =
 
 fn wins(job: &Job, device: &Tuning) -> bool {
     let Some(ring) = Ring::new(job, device) else { return false };
-    let is_long = |least: u64| job.elements() >= least.max(tuning::LEAST_VALUES_A_CELL * job.cells());
+    let is_long = job.elements() >= tuning::LEAST_VALUES.max(tuning::LEAST_VALUES_A_CELL * job.cells());
     match job.width * ring.words {
-        1 => ring.slots != 0 && is_long(MANY_VALUES) && !workgroup::is_at_its_best(job, device),
-        tuning::ROW_WORDS => job.cells() >= tuning::LEAST_CELLS && is_long(tuning::LEAST_VALUES),
+        1 => ring.slots != 0 && is_long && !workgroup::is_at_its_best(job, device),
+        tuning::ROW_WORDS => job.cells() >= tuning::LEAST_CELLS && is_long,
         _ => false,
     }
 }

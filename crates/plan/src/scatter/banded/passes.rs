@@ -9,7 +9,7 @@ use crate::scatter::kernel::Kernel;
 use crate::scatter::lister::{ACCUMULATOR, Lister, TABLES};
 use crate::scatter::route::STANDBY_GROUPS;
 use crate::scatter::shape::Shape;
-use crate::scatter::tuning::{GROUPS, Group, Tuning};
+use crate::scatter::tuning::{Group, Tuning};
 use crate::shader::wgsl;
 
 /// The survey, and the indices that were out of range.
@@ -20,7 +20,7 @@ fn with_ring<'a>(job: &'a Job, group: Group, ring: &Ring) -> Kernel<'a> {
     let reach = if ring.slots == 0 { ring.band } else { ring.band.min(31 - job.layout.values.fraction()) };
     let mut kernel = Kernel::new(job, group);
     kernel.number("BAND", ring.band).number("PLANES", ring.planes).number("COPIES", ring.copies);
-    kernel.number("WORDS", ring.words).number("SLOTS", ring.slots).number("REACH", reach);
+    kernel.number("WORDS", ring.words).number("SLOTS", ring.slots).number("PAGES", ring.pages).number("REACH", reach);
     kernel
 }
 
@@ -45,9 +45,16 @@ fn add(lister: &mut Lister<'_>, ring: &Ring) {
         (device.compact, wgsl!["scatter/banded/no_cache"], 0..tuning::LONGEST_SPAN)
     } else {
         // Each workgroup has a cache to flush, so there is one wave of them.
-        (device.roomy, wgsl!["scatter/banded/cache"], elements.div_ceil(GROUPS / 4)..device.longest_span())
+        (
+            device.roomy,
+            wgsl!["scatter/banded/cache"],
+            elements.div_ceil(device.wave(device.roomy.words))..device.longest_span(),
+        )
     };
-    let add = with_ring(job, group, ring).input().with(cache).program("add", wgsl!["scatter/banded/add"]);
+    let add = with_ring(job, group, ring)
+        .input_in_quads(&lister.shape)
+        .with(cache)
+        .program("add", wgsl!["scatter/banded/add"]);
     lister.walk(&add, elements, span, 1);
 }
 
@@ -70,8 +77,9 @@ pub fn list(job: &Job, device: &Tuning, ring: &Ring) -> Draft {
     lister.draft.note(|| format!("{ring:?}"));
     lister.draft.workspace(TABLES, TABLE_BYTES);
     lister.draft.scratch(ACCUMULATOR, ring.bytes());
-    for (binding, name) in [("trial", Name("trial", 0)), ("standby_groups", STANDBY_GROUPS)] {
-        let view = lister.draft.workspace(name, 0).whole();
+    let trial_bytes = 16 * u64::from(1 + ring.pages.div_ceil(4));
+    for (binding, name, bytes) in [("trial", Name("trial", 0), trial_bytes), ("standby_groups", STANDBY_GROUPS, 0)] {
+        let view = lister.draft.workspace(name, bytes).whole();
         lister.bind(binding, view);
     }
     lister.params.stride = ring.stride;

@@ -10,6 +10,9 @@ use crate::state::Kind;
 /// Workgroup memory that the range of the values takes.
 const RANGE_WORDS: u32 = 32;
 
+/// As in shaders/scatter/banded/ring.wgsl.
+const PAGE_CELLS: u32 = 256;
+
 /// What the probe needs for its samples and its tallies.
 const PROBING: Group = Group { threads: 64, words: 2304 };
 
@@ -25,6 +28,8 @@ pub struct Ring {
     pub stride: u32,
     /// Cells that a workgroup keeps in its own memory, if any.
     pub slots: u32,
+    /// Stretches of cells that each have a word to say which those are.
+    pub pages: u32,
 }
 
 impl Ring {
@@ -45,6 +50,9 @@ impl Ring {
         let band = (63 - count_bits - layout.values.fraction() % 32).min(32);
         let (words, slots) = (layout.key_words(), device.roomy.words.saturating_sub(RANGE_WORDS));
         let is_cached = words == 1 && cells <= tuning::CACHED_SHARE * u64::from(slots);
+        // Rounded up, so that jobs with about as many cells share shaders.
+        let pages = if is_cached { (cells as u32).div_ceil(PAGE_CELLS).next_multiple_of(16) } else { 1 };
+        let slots = slots - pages;
         let copies = if is_cached && cells <= slots.into() { 1 } else { tuning::SPREAD_CELLS / cells };
         Some(Self {
             words,
@@ -53,6 +61,7 @@ impl Ring {
             copies: 1 << copies.clamp(1, tuning::MOST_COPIES).ilog2(),
             stride: cells.next_multiple_of(16) as u32,
             slots: if is_cached { slots } else { 0 },
+            pages,
         })
     }
 

@@ -8,10 +8,11 @@ pub const MOST_BINADES: u32 = 96;
 pub const UNSEEN_BINADES: u32 = 20;
 /// With fewer, reading the planes costs more than the adds save.
 pub const LEAST_VALUES_A_CELL: u64 = 4;
-/// Partitioning is faster on shorter rows and on longer ones, into fewer cells, and with fewer values.
+/// Fewer values do not earn back the probe, and the dispatches that stand by.
+pub const LEAST_VALUES: u64 = 1 << 24;
+/// Partitioning is faster on shorter rows and on longer ones, and into fewer cells.
 pub const ROW_WORDS: u32 = 4;
 pub const LEAST_CELLS: u64 = 1 << 21;
-pub const LEAST_VALUES: u64 = 1 << 24;
 /// Indices are local if they mostly lie within this many bins of those a few rows on.
 pub const LOCAL_BINS: u32 = 1024;
 /// The bytes of busy words beyond which adds wait for memory, and partitioning is faster.
