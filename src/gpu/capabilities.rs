@@ -1,6 +1,6 @@
 //! From wgpu's description of a device to the planners'.
 
-use wgpu::{Backend, DeviceType, Features};
+use wgpu::{DeviceType, Features};
 
 use crate::plan::Capabilities;
 
@@ -18,8 +18,6 @@ pub(super) fn of(device: &wgpu::Device) -> Capabilities {
         int64: features.contains(Features::SHADER_INT64),
         int64_atomics: features.contains(Features::SHADER_INT64 | Features::SHADER_INT64_ATOMIC_ALL_OPS),
         exact_products: false,
-        // wgpu does not tell, but only the newer compiler has 64-bit integers.
-        fxc: device.adapter_info().backend == Backend::Dx12 && !features.contains(Features::SHADER_INT64),
         float_atomics: features.contains(Features::SHADER_FLOAT32_ATOMIC),
         discrete: kind == DeviceType::DiscreteGpu,
         multiprocessors: match kind {

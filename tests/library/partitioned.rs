@@ -48,6 +48,7 @@ fn patterns(random: &mut Random, bins: usize) -> Vec<(&'static str, Vec<u32>)> {
         pattern("segments", &|row, _| bins - used + row * used / ROWS / 7 * 7),
         pattern("two distant streams", &|row, any| row / 3 + any % 50 + row % 2 * (bins / 2)),
         pattern("one bin", &|_, _| bins - 1),
+        pattern("local but for a few tiles", &|row, any| if row % 21_000 < 18_000 { row } else { any }),
         pattern("local, then uniform, then hot", &|row, any| [row / 9 + any % 9, any, 5 + any % 3][row * 3 / ROWS]),
     ]
 }
@@ -78,7 +79,9 @@ fn rows_that_stay_in_the_input() {
 #[test]
 fn very_many_bins_are_sorted_twice() {
     let mut random = Random(5);
-    for (name, indices) in patterns(&mut random, MANY_BINS).into_iter().step_by(2) {
+    for (name, indices) in
+        patterns(&mut random, MANY_BINS).into_iter().filter(|(name, _)| !["segments", "one bin"].contains(name))
+    {
         // The oracle is slow, so it gets only the bins that are in use.
         let used: Vec<_> =
             BTreeSet::from_iter(indices.iter().copied().filter(|&bin| bin < MANY_BINS as u32)).into_iter().collect();
@@ -93,6 +96,13 @@ fn very_many_bins_are_sorted_twice() {
             assert_same_bits(&found.values, &expected, &format!("{level}, {name}"));
         }
     }
+}
+
+#[test]
+fn a_partition_pulls_more_than_one_list_holds() {
+    let (rows, bins) = (500_001, 1000);
+    let indices: Vec<_> = (0..rows).map(|row| (row * bins / rows) as u32).collect();
+    assert_exact(&indices, &Random(4).ordinary::<f32>(rows), bins, PARTITIONED, "sorted");
 }
 
 #[test]

@@ -33,7 +33,6 @@ pub fn capabilities(workgroup_bytes: u32, multiprocessors: u32) -> Capabilities 
         int64_atomics: true,
         float_atomics: true,
         exact_products: true,
-        fxc: false,
         discrete: true,
         multiprocessors,
     };

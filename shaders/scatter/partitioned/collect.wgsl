@@ -4,7 +4,7 @@
 // imports: accumulate/window, scatter/local/empty, scatter/local/sweeps, scatter/partitioned/piece
 // imports: scatter/partitioned/plain_tables, scatter/partitioned/pulled_runs, scatter/partitioned/sorted_runs
 // imports: scatter/partitioned/tables, scatter/pass, scatter/range
-// needs: COLUMNS, POOLED, THREADS, WIDTH, accrue_FLAGGED, walker_of
+// needs: COLUMNS, POOLED, SORTS_TWICE, THREADS, WIDTH, accrue_FLAGGED, walker_of
 
 // The number of `pulled` stripes, or NOWHERE if this workgroup has nothing to do.
 var<workgroup> shared_stripes: atomic<u32>;
@@ -32,6 +32,9 @@ fn find_piece(group: u32) {
     let ends = parts_of(slab_start() + vec4(0u, params.slab_bins - 1u, 0u, 0u));
     let first_part = ends.x;
     let slab_parts = select(ends.y + 1u - first_part, 0u, params.slab_bins == 0u);
+    if SORTS_TWICE {
+        dealers = dealers_within(vec2(tables[DEALT_EXTENT], tables[DEALT_EXTENT + 1u]));
+    }
     piece = Piece(first_part + group, 0u, 0u, 0u);
     if group >= slab_parts && group - slab_parts < tables[EXTRA_PIECES] {
         let extra = tables[partitions.extra_pieces + group - slab_parts];

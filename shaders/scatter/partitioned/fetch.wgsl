@@ -9,6 +9,7 @@
 
 // Nothing looks into it until its turn comes, so that it can be on its way meanwhile.
 struct Fetched {
+    // False once the invocation has had all its quads. Any before that may be empty.
     is_there: bool,
     indices: Indices,
     keys: Keys,
@@ -20,31 +21,40 @@ struct Fetched {
 
 fn fetch_pulled() -> Fetched {
     var fetched: Fetched;
-    fetched.is_there = steps_left != 0u;
+    let quad = quad_in(first_step + firstTrailingBit(steps_left));
+    fetched.is_there = (steps_left != 0u) & (quad < listed_quads);
+    steps_left &= steps_left - 1u;
     if fetched.is_there {
-        let first = first_row_in(first_step + firstTrailingBit(steps_left));
-        steps_left &= steps_left - 1u;
-        fetched.indices = pull_indices(first);
-        fetched.words = pull_words(first);
+        fetched.indices = pull_indices(first_row_of(quad));
+        fetched.words = pull_words(first_row_of(quad));
     }
     return fetched;
 }
 
-fn fetch_record() -> Fetched {
-    var fetched: Fetched;
-    fetched.is_there = reach_next_quad();
-    fetched.offset = 4u * walk.quad - walk.first_row;
-    fetched.rows = walk.rows;
-    // Loading a quad too many is cheaper than a branch.
-    let quad = select(0u, walk.quad, fetched.is_there);
-    fetched.keys = record_keys[quad];
+// FXC could not unroll this loop if it filled a member of a struct.
+fn words_of_records(quad: u32) -> array<vec4<u32>, WORDS> {
+    var words: array<vec4<u32>, WORDS>;
     for (var word = 0u; word < WORDS; word++) {
-        fetched.words[word] = vec4(1u);
+        words[word] = vec4(1u);
         if READS_VALUES {
-            fetched.words[word] = record_words[word * partitions.record_quads + quad];
+            words[word] = record_words[word * partitions.record_quads + quad];
         }
     }
-    walk.quad += walk.lanes;
+    return words;
+}
+
+fn fetch_record() -> Fetched {
+    var fetched: Fetched;
+    let has_quad = reach_next_quad();
+    fetched.is_there = has_quad | (walk.stripe < walk.stripes.count);
+    fetched.offset = 4u * walk.quad - walk.first_row;
+    fetched.rows = walk.rows;
+    // Without the branch, NVIDIA's Vulkan driver puts these loads off until they are needed.
+    if has_quad {
+        fetched.keys = record_keys[walk.quad];
+        fetched.words = words_of_records(walk.quad);
+        walk.quad += walk.lanes;
+    }
     return fetched;
 }
 

@@ -1,8 +1,8 @@
-// Writes a tile's runs into the tables. The tile that makes a partition outgrow its pieces lists another, so no
-// kernel has to count first.
+// Writes a tile's runs into the tables. The workgroup that makes a partition outgrow its pieces lists another, so
+// no kernel has to count first.
 
-// imports: scatter/partitioned/tables, scatter/partitioned/tile
-// needs: SORTS_TWICE, THREADS
+// imports: scatter/partitioned/tables
+// needs: SORTS_TWICE
 
 @group(0) @binding(2) var<storage, read_write> tables: array<atomic<u32>>;
 
@@ -44,36 +44,50 @@ fn sharers(reach: vec2<u32>) -> u32 {
     return select(1u, (max(reach.y, reach.x + 1u) - reach.x + partitions.runs - 1u) / partitions.runs, SORTS_TWICE);
 }
 
-fn weigh(part: u32, rows: u32) {
-    let before = atomicAdd(&tables[tally_of(part, ROWS)], rows);
-    for (var piece = pieces_for(before); piece < pieces_for(before + rows); piece++) {
-        atomicStore(&tables[partitions.extra_pieces + atomicAdd(&tables[EXTRA_PIECES], 1u)], (piece << 16u) | part);
+// What an invocation has yet to add to the tallies of a partition. Its next tile mostly has more for the same, and the
+// whole workgroup would wait for each add.
+struct Tally {
+    part: u32,
+    extent: u32,
+    rows: u32,
+    first_tile: u32,
+    end_tile: u32,
+}
+
+var<private> held: Tally;
+
+// Each invocation must end with this.
+fn hand_in_tally() {
+    if held.end_tile == 0u {
+        return;
+    }
+    atomicMax(&tables[tally_of(held.part, held.extent)], ~held.first_tile);
+    atomicMax(&tables[tally_of(held.part, held.extent + 1u)], held.end_tile);
+    let before = atomicAdd(&tables[tally_of(held.part, ROWS)], held.rows);
+    for (var piece = pieces_for(before); piece < pieces_for(before + held.rows); piece++) {
+        atomicStore(&tables[partitions.extra_pieces + atomicAdd(&tables[EXTRA_PIECES], 1u)], (piece << 16u) | held.part);
         if piece == 1u {
             let slot = atomicAdd(&tables[POOL_SLOTS_CLAIMED], 1u);
-            atomicStore(&tables[partitions.slots_of_parts + part], slot);
-            atomicStore(&tables[partitions.parts_of_slots + slot], part);
+            atomicStore(&tables[partitions.slots_of_parts + held.part], slot);
+            atomicStore(&tables[partitions.parts_of_slots + slot], held.part);
         }
     }
 }
 
-// `first_part` is the first within the reach that has this run. Each of them counts `weight` rows for it, and a
-// tile's weights must not add up to more than its rows, which the room for pieces counts on.
-fn list_run(tile: u32, reach: vec2<u32>, first_part: u32, run: u32, weight: u32) {
-    atomicStore(&tables[run_of(tile, first_part)], run);
-    let extent = select(SORTED_EXTENT, PULLED_EXTENT, run >= PULLED);
-    for (var part = first_part; part < reach.y && (run & 0xffffu) != 0u; part += partitions.runs) {
-        atomicMax(&tables[tally_of(part, extent)], ~tile);
-        atomicMax(&tables[tally_of(part, extent + 1u)], tile + 1u);
-        weigh(part, weight);
+// Each partition within the reach that has the run of this `number` counts `weight` rows for it. A tile's weights must
+// not add up to more than its rows, which the room for pieces counts on.
+fn list_run(tile: u32, reach: vec2<u32>, number: u32, run: u32, weight: u32) {
+    var part = reach.x + ((number - reach.x) & partitions.run_mask);
+    if part < reach.y {
+        atomicStore(&tables[run_of(tile, part)], run);
     }
-}
-
-fn list_sorted_runs(tile: u32, thread: u32) {
-    let reach = found_reach();
-    list_reach(tile, reach, thread);
-    for (var part = reach.x + thread; part < min(reach.y, reach.x + partitions.runs); part += THREADS) {
-        let start = start_of(part & partitions.run_mask);
-        let rows = start_of((part & partitions.run_mask) + 1u) - start;
-        list_run(tile, reach, part, (start << 16u) | rows, rows / sharers(reach));
+    let extent = select(SORTED_EXTENT, PULLED_EXTENT, run >= PULLED);
+    for (; part < reach.y && (run & 0xffffu) != 0u; part += partitions.runs) {
+        if part != held.part || extent != held.extent {
+            hand_in_tally();
+            held = Tally(part, extent, 0u, tile, 0u);
+        }
+        held.rows += weight;
+        held.end_tile = tile + 1u;
     }
 }

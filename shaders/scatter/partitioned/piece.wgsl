@@ -12,6 +12,7 @@ struct Piece {
 }
 
 var<private> piece: Piece;
+var<private> dealers: Dealers;
 
 // The bins that this workgroup sums, counted as records count them.
 var<private> first_own_bin: u32;

@@ -2,7 +2,7 @@
 // COLUMNS, so neighbouring lanes read neighbouring values.
 
 // imports: scatter/local/sweeps, scatter/partitioned/fetch, scatter/pass, scatter/quad
-// needs: COLUMNS, THREADS, WIDTH, cell_at, first_column, load_value
+// needs: COLUMNS, THREADS, WIDTH, accrue_VALUE, cell_at, first_column, load_value
 
 const WALKERS = THREADS / COLUMNS;
 
@@ -43,6 +43,9 @@ fn add_fetches(pulls: bool) {
         is_coming = next.is_there;
         if is_coming {
             coming = load_column(next, pulls);
+        }
+        // Either way it does the same, but NVIDIA's compilers keep the loads on their way only so.
+        if accrue_VALUE.bits == 64u || is_coming {
             next = fetch_next(pulls);
         }
         if has_come {

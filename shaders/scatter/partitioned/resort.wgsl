@@ -5,8 +5,7 @@
 
 const SLICE = TILE / SLICES;
 
-// The first block of SLICES tiles that dealt anything, and the one after the last.
-var<workgroup> dealt_blocks: array<atomic<u32>, 2>;
+var<workgroup> dealt_extent: array<atomic<u32>, 2>;
 
 // The next tile's keys, and the rows that the source of each dealt. They are on their way while this one is sorted.
 var<private> coming: array<vec4<u32>, QUADS>;
@@ -56,40 +55,27 @@ fn find_reach(thread: u32) {
     }
 }
 
-fn sort_tile(tile: u32, thread: u32) {
-    clear_counters(thread);
-    clear_extremes(thread);
-    workgroupBarrier();
-    find_reach(thread);
-    rank_rows(false, thread);
-    list_sorted_runs(input_tiles() + tile, thread);
-    write_records(tile, thread);
-    workgroupBarrier();
-}
-
 fn run(group: u32, block: u32, thread: u32) {
-    if thread == 0u {
-        atomicStore(&dealt_blocks[0], ~atomicLoad(&tables[DEALT_EXTENT]) / SLICES);
-        atomicStore(&dealt_blocks[1], (atomicLoad(&tables[DEALT_EXTENT + 1u]) + SLICES - 1u) / SLICES);
+    clear_counters(thread);
+    if thread < 2u {
+        atomicStore(&dealt_extent[thread], atomicLoad(&tables[DEALT_EXTENT + thread]));
     }
-    let first_dealt = workgroupUniformLoad(&dealt_blocks[0]);
-    let end_dealt = workgroupUniformLoad(&dealt_blocks[1]);
-    let first = group * partitions.tiles_each;
-    let end = min(first + partitions.tiles_each, input_tiles());
-    var is_coming = false;
-    for (var next = first; next <= end; next++) {
-        let has_come = is_coming;
-        if has_come {
-            take_records(next - 1u, thread);
-        }
-        is_coming = next < end && next % blocks() >= first_dealt && next % blocks() < end_dealt;
-        if is_coming {
-            load_keys(next, thread);
-        } else if next < end {
-            list_reach(input_tiles() + next, vec2(NO_REACH, 0u), thread);
-        }
-        if has_come {
-            sort_tile(next - 1u, thread);
-        }
+    let dealers = dealers_within(vec2(workgroupUniformLoad(&dealt_extent[0]), workgroupUniformLoad(&dealt_extent[1])));
+    let groups = max((input_tiles() + partitions.tiles_each - 1u) / partitions.tiles_each, 1u);
+    let each = (dealers.count * SLICES + groups - 1u) / groups;
+    let end = min((group + 1u) * each, dealers.count * SLICES);
+    var next = dealt_tile(dealers, group * each);
+    if group * each < end {
+        load_keys(next, thread);
     }
+    for (var number = group * each; number < end; number++) {
+        let tile = next;
+        take_records(tile, thread);
+        // A load in a branch would be waited for at its end, so the last tile's keys are loaded twice.
+        next = dealt_tile(dealers, min(number + 1u, end - 1u));
+        load_keys(next, thread);
+        find_reach(thread);
+        write_records(tile, rank_rows(input_tiles() + number, false, thread), thread);
+    }
+    hand_in_tally();
 }

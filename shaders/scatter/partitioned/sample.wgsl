@@ -7,8 +7,8 @@ const PROBES = 1024u;
 
 fn sample_values(thread: u32) {
     clear_range(thread);
-    for (var probe = thread; probe < PROBES && params.rows != 0u; probe += THREADS) {
-        note_range(load_value(probed(probe, PROBES, params.rows * WIDTH)));
+    for (var first = 0u; first < select(PROBES, 0u, params.rows == 0u); first += THREADS) {
+        note_range(load_value(probed(first + thread, PROBES, params.rows * WIDTH)));
     }
     workgroupBarrier();
     share_range();

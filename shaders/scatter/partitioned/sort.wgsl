@@ -1,4 +1,5 @@
-// Reads tiles of the input. Unless one is local, sorts it by partition or, with SORTS_TWICE, by parent, and deals it.
+// Reads tiles of the input. From the first that is not local on, it sorts each by partition or, with SORTS_TWICE, by
+// parent, and deals it.
 
 // imports: scatter/dropped, scatter/partitioned/listing, scatter/partitioned/locality, scatter/partitioned/loose_rows
 // imports: scatter/partitioned/packed_rows, scatter/partitioned/tables, scatter/partitioned/tile, scatter/pass, scatter/quad
@@ -76,26 +77,25 @@ fn note_dealt(tile: u32, rows: u32, thread: u32) {
     }
 }
 
-fn sort_tile(tile: u32, thread: u32) {
-    clear_counters(thread);
+// Returns whether the tile could stay as it is.
+fn try_pulling(tile: u32, thread: u32) -> bool {
+    let stays = is_local(thread);
+    if stays {
+        list_pulled_runs(tile, thread);
+        note_dealt(tile, 0u, thread);
+    }
+    workgroupBarrier();
     clear_units(thread);
     workgroupBarrier();
-    if is_whole(tile) {
-        if is_local(thread) {
-            list_pulled_runs(tile, thread);
-            note_dealt(tile, 0u, thread);
-            return;
-        }
-    }
+    return stays;
+}
+
+fn sort_tile(tile: u32, thread: u32) {
     load_words(tile, thread);
-    rank_rows(true, thread);
-    if SORTS_TWICE {
-        list_reach(tile, vec2(NO_REACH, 0u), thread);
-        note_dealt(tile, start_of(partitions.runs), thread);
-    } else {
-        list_sorted_runs(tile, thread);
-    }
-    write_records(tile, thread);
+    let rows = rank_rows(tile, SORTS_TWICE, thread);
+    list_reach(tile, vec2(NO_REACH, 0u), thread);
+    note_dealt(tile, rows, thread);
+    write_records(tile, rows, thread);
 }
 
 fn run(group: u32, block: u32, thread: u32) {
@@ -105,6 +105,10 @@ fn run(group: u32, block: u32, thread: u32) {
     if SAMPLES && first < end && end == input_tiles() {
         sample_values(thread);
     }
+    clear_units(thread);
+    workgroupBarrier();
+    // Looking takes a tenth of the time of sorting, and seldom finds a local tile after one that is not.
+    var pulls = true;
     for (var next = first; next <= end; next++) {
         if next > first {
             screen_indices(next - 1u, thread);
@@ -113,8 +117,14 @@ fn run(group: u32, block: u32, thread: u32) {
             load_indices(next, thread);
         }
         if next > first {
-            sort_tile(next - 1u, thread);
-            workgroupBarrier();
+            pulls &= is_whole(next - 1u);
+            if pulls {
+                pulls = try_pulling(next - 1u, thread);
+            }
+            if !pulls {
+                sort_tile(next - 1u, thread);
+            }
         }
     }
+    hand_in_tally();
 }

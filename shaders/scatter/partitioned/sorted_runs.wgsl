@@ -19,7 +19,7 @@ struct Walk {
     // The entry of this stripe is on its way.
     stripe: u32,
     ahead: Entry,
-    // The current run, and where the lane is in it. The walk is over once `quad` has reached `end_quad` for good.
+    // The current run, and where the lane is in it.
     first_row: u32,
     rows: u32,
     quad: u32,
@@ -28,9 +28,10 @@ struct Walk {
 
 var<private> walk: Walk;
 
-// Returns whether there is one.
+// Returns whether the lane has one in this turn. It moves on by one run at most: with a loop here, CUDA would let the
+// other lanes go ahead, and the warp would stay split.
 fn reach_next_quad() -> bool {
-    while walk.quad >= walk.end_quad && walk.stripe < walk.stripes.count {
+    if walk.quad >= walk.end_quad && walk.stripe < walk.stripes.count {
         let run = run_in(walk.ahead, false);
         let is_long = (run & 0xffffu) > walk.long_rows;
         if is_long && !walk.takes_long {
@@ -38,7 +39,7 @@ fn reach_next_quad() -> bool {
             atomicMax(&long_stripes[1], walk.stripe + 1u);
         }
         walk.rows = select(0u, run & 0xffffu, is_long == walk.takes_long);
-        walk.first_row = (walk.ahead.tile - select(0u, input_tiles(), SORTS_TWICE)) * TILE + (run >> 16u);
+        walk.first_row = select(walk.ahead.tile, dealt_tile(dealers, walk.ahead.tile - input_tiles()), SORTS_TWICE) * TILE + (run >> 16u);
         walk.quad += walk.first_row / 4u - walk.end_quad;
         walk.end_quad = (walk.first_row + select(walk.rows + 3u, 0u, walk.rows == 0u)) / 4u;
         walk.stripe += walk.teams;
@@ -54,10 +55,10 @@ fn forget_long_runs(thread: u32) {
     }
 }
 
-// A team reads about a short run in each turn, and has at least one run.
+// A team takes about two turns for a short run, so that few lanes find nothing in it. It has at least one run.
 fn lane_bits_for(stripes: Stripes) -> u32 {
     let usual_rows = piece.rows / (stripes.end_tile - stripes.first_tile);
-    let lanes = max(min(usual_rows * 3u / 8u, 8u), usual_rows / 8u);
+    let lanes = max(min(usual_rows * 3u / 16u, 8u), usual_rows / 8u);
     return firstLeadingBit(lanes | (WALKERS >> firstLeadingBit(stripes.count)) | 1u);
 }
 

@@ -1,7 +1,7 @@
 // What the kernels of the partitioned route share. The input is cut into tiles of TILE rows. Each tile notes, for
 // each partition, the run of rows that holds its part of that partition.
 //
-//   sort      sorts each tile by partition into records, unless its indices are so local that it can stay as it is
+//   sort      sorts each tile by partition into records, but for stretches so local that they can stay as they are
 //   resort    with too many partitions for one sort, sorts the tiles that the first has dealt its records to
 //   collect   sums each partition's runs in workgroup memory, and writes the results
 //   resolve   rounds the partitions that were too large for one workgroup, whose pieces met in the pool
@@ -28,8 +28,6 @@ struct Partitions {
     run_mask: u32,
     // The first of two sorts orders by parents of 2^parent_bits partitions.
     parent_bits: u32,
-    // Few runs have 2^counter_bits counters each, so that neighbouring lanes do not collide.
-    counter_bits: u32,
     // A partition with more than `whole_rows` is cut into pieces of at most `piece_rows`.
     whole_rows: u32,
     piece_rows: u32,
@@ -75,6 +73,8 @@ const UNIT_QUADS = TILE / 4u / UNITS;
 // Each of this many tiles deals one slice of its sorted rows to each of as many others. Those then hold rows from
 // about the same stretch of the bins, however the rows are distributed.
 const SLICES = 32u;
+// There are at most this many families of as many parents.
+const FAMILY = 16u;
 
 // NOWHERE lies in the partition after the last.
 fn parts_of(bins: vec4<u32>) -> vec4<u32> {
@@ -89,6 +89,24 @@ fn tally_of(part: u32, kind: u32) -> u32 {
 fn input_tiles() -> u32 {
     const UNIT = select(1u, SLICES, SORTS_TWICE);
     return (params.rows + UNIT * TILE - 1u) / (UNIT * TILE) * UNIT;
+}
+
+// Blocks of SLICES tiles of the input. Only what these dealt is sorted again, and numbered without gaps, since a partition
+// must look at each number between its first and its last.
+struct Dealers {
+    first: u32,
+    count: u32,
+}
+
+fn dealers_within(dealt_extent: vec2<u32>) -> Dealers {
+    let end = (dealt_extent.y + SLICES - 1u) / SLICES;
+    let first = min(~dealt_extent.x / SLICES, end);
+    return Dealers(first, end - first);
+}
+
+// Where the dealt tile of this number lies among the records.
+fn dealt_tile(dealers: Dealers, number: u32) -> u32 {
+    return number / dealers.count * (input_tiles() / SLICES - dealers.count) + dealers.first + number;
 }
 
 fn run_of(tile: u32, part: u32) -> u32 {

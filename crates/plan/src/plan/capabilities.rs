@@ -21,8 +21,6 @@ pub struct Capabilities {
     pub float_atomics: bool,
     /// Whether `*` on `f32` is promised to round as IEEE 754 does, subnormals included.
     pub exact_products: bool,
-    /// Whether its shaders may go to DX12's old compiler FXC, which refuses barriers that it cannot prove uniform.
-    pub fxc: bool,
     /// Whether it is a card of its own. Anything else may be a hundred times slower.
     pub discrete: bool,
     /// How many multiprocessors share the workgroups. Only CUDA tells; elsewhere it is a guess.
@@ -43,7 +41,6 @@ impl Capabilities {
         int64_atomics: false,
         float_atomics: false,
         exact_products: false,
-        fxc: false,
         discrete: false,
         multiprocessors: 132,
     };

@@ -112,10 +112,3 @@ fn every_shader_variant_validates_translates_and_fits_each_profile() {
     }
     assert!(translator.variants() > 400, "only {} variants", translator.variants());
 }
-
-#[test]
-fn fxc_gets_another_route_than_the_partitioned_one() {
-    let job = Job::whole(Sizes::new(Dtype::F32, 10_000_000, 1_000_000), &Options::new()).unwrap();
-    let device = crate::plan::Capabilities { fxc: true, ..WEBGPU };
-    assert_eq!(super::planner::choose(&job, &device).unwrap().0, Route::Merged);
-}

@@ -8,11 +8,11 @@ use crate::scatter::tuning::{Group, INVOCATION_VALUES, NOTE_WORDS, Tuning};
 /// The tiles that deal to each other, as in tables.wgsl.
 const SLICES: u32 = 32;
 
-/// Words of workgroup memory that a sort needs besides its tile.
-const SCAN_WORDS: u32 = 256 + 16 + 2 * NOTE_WORDS;
+/// The most parents in the first of two sorts, as in tables.wgsl.
+const MOST_PARENTS: u32 = 16 * 16;
 
-/// And that collecting needs besides its slots.
-const LIST_WORDS: u32 = 64 + 2 * NOTE_WORDS;
+/// Words of workgroup memory that a kernel needs besides its arrays.
+const OTHER_WORDS: u32 = 2 * NOTE_WORDS;
 
 /// The most quads of a sorting invocation, as in locality.wgsl.
 const MOST_QUADS: u32 = 4;
@@ -32,8 +32,12 @@ pub struct Partitioning {
     pub words: u32,
     pub sort_threads: u32,
     pub tile: u32,
+    /// The most runs of a tile, and one more.
+    pub counters: u32,
     /// Its words are those for the slots.
     pub collect: Group,
+    /// The units of pulled runs that it lists at a time.
+    pub list_length: u32,
     /// Columns that a workgroup collects.
     pub columns: u32,
     pub part_bins: u32,
@@ -62,25 +66,26 @@ fn divisible(wanted: u32, most: u32, bins: u32) -> u32 {
 fn sorting(job: &Job, device: &Tuning, words: u32) -> (u32, u32) {
     // An invocation holds each row's words, its bin and place, and an index of the next tile.
     let held_words = words + 2 + job.index.bits() / 32;
-    let longest = tuning::LONGEST_TILE.min(device.roomy.words - SCAN_WORDS);
+    let longest = tuning::LONGEST_TILE.min((device.roomy.words - OTHER_WORDS) / 5 * 4);
     let with_tile = |share: u32| {
         let threads = (device.roomy.threads / share).max(tuning::LEAST_GROUP.threads);
         let registers = (tuning::SORT_REGISTERS / threads).min(tuning::MOST_SORT_REGISTERS);
         (threads, 4 * threads * ((longest / threads).min(registers / held_words) / 4).min(MOST_QUADS))
     };
-    [4, 2, 1].map(with_tile).into_iter().max_by_key(|&(_, tile)| tile).expect("there are three")
+    // Of equally long ones this takes the last, whose barriers are the quickest.
+    [1, 2, 4].map(with_tile).into_iter().max_by_key(|&(_, tile)| tile).expect("there are three")
 }
 
-/// The workgroup that collects, whose invocations add rows of so many words.
-fn collecting(job: &Job, device: &Tuning, added_words: u32) -> Group {
+/// The workgroup that collects, whose invocations add rows of so many words. Its slots leave `other_words` free.
+fn collecting(job: &Job, device: &Tuning, added_words: u32, other_words: u32) -> Group {
     let Tuning { roomy, vast, .. } = *device;
     if vast.words == roomy.words {
         let threads = roomy.threads.min(tuning::COLLECT_THREADS[usize::from(added_words > 1)]);
-        return Group { threads, words: roomy.words - LIST_WORDS };
+        return Group { threads, words: roomy.words - other_words };
     }
     let wave_cells = u64::from(device.wave(roomy.words) * roomy.sweep_slots(job.layout.usual_planes()));
     let doubles = job.layout.key_words() == 1 && job.cells() > tuning::MOST_ROOMY_WAVES * wave_cells;
-    Group { words: vast.words.min(roomy.words << u32::from(doubles)) - LIST_WORDS, ..vast }
+    Group { words: vast.words.min(roomy.words << u32::from(doubles)) - other_words, ..vast }
 }
 
 /// The bins of a partition: at most `most`, and so few that the workgroups fill their last wave.
@@ -97,12 +102,11 @@ impl Partitioning {
         let by_reference = refers || row_words > tuning::MOST_CARRIED_WORDS || layout.has_positions();
         let words = if by_reference { 1 } else { row_words };
         let (sort_threads, tile) = sorting(job, device, words);
+        let counters = (tile / 3).min(device.roomy.words - OTHER_WORDS - tile);
 
-        let collect = collecting(
-            job,
-            device,
-            if by_reference { layout.key_words() + u32::from(layout.has_positions()) } else { words },
-        );
+        let list_length = (device.roomy.words / 64).max(tuning::SHORTEST_LIST);
+        let added_words = if by_reference { layout.key_words() + u32::from(layout.has_positions()) } else { words };
+        let collect = collecting(job, device, added_words, list_length + OTHER_WORDS);
         let (threads, columns) = (collect.threads, job.width.div_ceil(job.width.div_ceil(tuning::BLOCK_COLUMNS)));
         let (bins, blocks, wave) = (job.bins.max(1), job.width.div_ceil(columns), device.wave(device.roomy.words));
         let most_bins = (collect.sweep_slots(layout.usual_planes()) / columns).clamp(1, MOST_PART_BINS);
@@ -122,13 +126,15 @@ impl Partitioning {
             words,
             sort_threads,
             tile,
+            counters,
             collect,
+            list_length,
             columns,
             part_bins,
             piece_rows,
             most_piece_rows,
             even_rows,
-            sort_wave: device.wave(tile + SCAN_WORDS),
+            sort_wave: device.wave(tile + counters + OTHER_WORDS),
             pooled: false,
         }
     }
@@ -137,14 +143,13 @@ impl Partitioning {
         bins.div_ceil(self.part_bins)
     }
 
-    /// A third of the tile's memory holds the counters.
     fn most_runs(&self) -> u32 {
-        self.tile / 3 - 1
+        self.counters - 1
     }
 
     /// The most partitions that one sort makes.
     fn most_direct_parts(&self) -> u32 {
-        self.most_runs().min(self.tile * self.words / tuning::LEAST_RUN_WORDS)
+        self.most_runs().min(self.tile * self.words.max(self.columns) / tuning::LEAST_RUN_WORDS)
     }
 
     pub fn sorts_twice(&self, bins: u32) -> bool {
@@ -169,8 +174,8 @@ impl Partitioning {
         wanted.max(tuning::LEAST_FOLDED_RUNS).min(1 << self.most_runs().ilog2())
     }
 
-    pub fn counter_bits(&self, bins: u32) -> u32 {
-        (tuning::COUNTERS.min(self.most_runs()) / (self.runs(bins) + 1)).clamp(1, 32).ilog2()
+    pub fn parent_bits(&self, bins: u32) -> u32 {
+        self.parts(bins).div_ceil(self.runs(bins).min(MOST_PARENTS)).next_power_of_two().ilog2()
     }
 
     pub fn tiles(&self, rows: u32, bins: u32) -> u32 {

@@ -51,7 +51,7 @@ impl<'a> Parts<'a> {
             Group { threads: sort_threads, words: tile },
             self.job.layout.flagged,
         ));
-        kernel.number("QUADS", tile / sort_threads / 4);
+        kernel.number("QUADS", tile / sort_threads / 4).number("COUNTERS", self.split.counters);
         kernel
     }
 
@@ -72,6 +72,7 @@ impl<'a> Parts<'a> {
         self.with_records(Kernel::new(job, split.collect))
             .local(Local { guesses: true, copy_bits: 0, finish, sparse })
             .number("COLUMNS", split.columns)
+            .number("LIST_LENGTH", split.list_length)
             .flag("POOLED", split.pooled)
             .with(if self.packed {
                 wgsl!["scatter/partitioned/pull_packed"]

@@ -19,9 +19,7 @@ use crate::{Result, Route};
 
 pub const PARTITIONED: Way = Way {
     route: Route::Partitioned,
-    takes: |_, device| {
-        !device.device.fxc && device.roomy.threads >= LEAST_GROUP.threads && device.roomy.words >= LEAST_GROUP.words
-    },
+    takes: |_, device| device.roomy.threads >= LEAST_GROUP.threads && device.roomy.words >= LEAST_GROUP.words,
     wins: |job, _| job.elements() >= tuning::LEAST_VALUES.into() || !job.has_cheap_accumulator(),
     draft,
 };
