@@ -83,6 +83,33 @@ fn the_bits_are_those_of_a_scatter_of_the_products() {
     on_slices::<f64>(Op::Mean, 2, false);
 }
 
+/// Fractions that are a few bits from none, a third or all make ties, near ties, and products next to a power of two.
+fn check_single_products<T: Value + Into<f64>>(width: usize) {
+    let (rows, mut random, (exponent_bits, fraction)) = (6000, Random(5), format(T::DTYPE).unwrap());
+    let mut number = |_| {
+        let pattern = [0, u64::MAX / 3, u64::MAX][random.below(3)] >> (64 - fraction);
+        let flips = (0..random.below(4)).fold(0, |flips, _| flips | 1 << random.below(fraction as usize));
+        from_bits::<T>(random.next() >> (63 - exponent_bits) << fraction | pattern ^ flips)
+    };
+    let [values, weights] = [rows * width, rows].map(|count| (0..count).map(&mut number).collect::<Vec<_>>());
+    let indices: Vec<_> = (0..rows as u32).collect();
+    let products: Vec<_> = values.iter().enumerate().map(|(at, &value)| times(value, weights[at / width])).collect();
+    let expected: Vec<T> = Problem::new(&indices, &products, rows).sums();
+    let (groups, options) = (Groups::new(&indices, rows).unwrap(), Options::new().width(width));
+    for (name, engine) in engines() {
+        let found = engine.reduce::<T, T>(&groups, &values, Some(&weights), &options).unwrap();
+        assert_same_bits(&found.values, &expected, &format!("{} on {name}", T::DTYPE));
+    }
+}
+
+#[test]
+fn products_round_to_nearest_even() {
+    check_single_products::<f32>(4);
+    check_single_products::<f16>(1);
+    check_single_products::<bf16>(1);
+    check_single_products::<f64>(1);
+}
+
 fn submit<T>(gpu: &Gpu, record: impl FnOnce(&mut CommandEncoder) -> accrue::Result<T>) -> T {
     let mut encoder = gpu.device().create_command_encoder(&Default::default());
     let outcome = record(&mut encoder).unwrap();
