@@ -7,6 +7,9 @@
 @group(0) @binding(4) var<storage, read_write> stored: array<u32>;
 @group(0) @binding(12) var<storage, read_write> positions: array<u32>;
 
+// Drivers unroll a loop of this many loads, which then overlap.
+const LIMBS_AT_ONCE = 12u;
+
 // Where this invocation's cell is in each plane.
 var<private> own_place: u32;
 // The limbs that are in use, and those above them.
@@ -26,15 +29,22 @@ fn accrue_read(plane: u32) -> vec2<u32> {
     return accrue_widen(stored[word]);
 }
 
-// Of the many limbs of an `f64` only a few are in use. Finding those takes loads that do not wait for each other.
+// Of the many limbs of an `f64` only a few are in use.
 fn window_in_use() -> accrue_Window {
     var window = accrue_stored_window(1u);
     if accrue_FLAGGED && accrue_LIMBS > 16u {
         first_limb = 0u;
         limbs_above = 0u;
         var used = vec2(accrue_LIMBS, 0u);
-        for (var limb = 0u; limb < accrue_LIMBS; limb++) {
-            used = select(vec2(min(used.x, limb), limb + 1u), used, accrue_is_zero(accrue_read(limb)));
+        for (var first = 0u; first < accrue_LIMBS; first += LIMBS_AT_ONCE) {
+            var found = 0u;
+            for (var turn = 0u; turn < LIMBS_AT_ONCE; turn++) {
+                let limb = accrue_read(min(first + turn, accrue_LIMBS - 1u));
+                found |= min(limb.x | limb.y, 1u) << turn;
+            }
+            if found != 0u {
+                used = vec2(min(used.x, first + firstTrailingBit(found)), min(first + firstLeadingBit(found) + 1u, accrue_LIMBS));
+            }
         }
         first_limb = min(used.x, used.y);
         used_limbs = used.y - first_limb;

@@ -5,7 +5,7 @@ use super::lanes::Lanes;
 use super::tuning;
 use crate::error::check_limit;
 use crate::scatter::job::Job;
-use crate::scatter::shape::{Shape, even_share, most_chunk_rows, most_slab_bins, slab_bins};
+use crate::scatter::shape::{Shape, even_share, most_slab_bins, slab_bins};
 use crate::scatter::tuning::Tuning;
 use crate::{Error, Result};
 
@@ -94,7 +94,8 @@ fn dense(job: &Job, feed: &Feed, tuning: &Tuning, room: u64) -> Result<Grouping>
     let slab_bytes = u64::from(slab_bins) * job.bin_bytes();
     let slabs = u64::from(job.bins.div_ceil(slab_bins).max(1)).min(share / slab_bytes);
     let table_room = room.checked_sub(if job.kept.is_some() { 0 } else { slabs * slab_bytes }).ok_or_else(no_room)?;
-    let mut rows = if feed.gathers() { job.rows } else { most_chunk_rows(job, tuning).min(job.rows.into()) as u32 };
+    let chunk_rows = bound_sources(job, tuning, job.rows).min(tuning.device.most_work() as u32 / job.width);
+    let mut rows = if feed.gathers() { job.rows } else { chunk_rows.min(job.rows) };
     loop {
         let fits =
             table_bytes(job, feed, tuning, rows).and_then(|bytes| table_room.checked_sub(bytes).ok_or_else(no_room));

@@ -44,3 +44,10 @@ fn values_that_just_fill_two_bindings_need_no_accumulator_of_every_bin() {
     let job = Job::whole(Sizes::new(Dtype::F32, 1 << 16, 8192), &Options::new().width(1024)).unwrap();
     assert!(super::memory::fit(&job, &Feed::NONE, &Tuning::new(&WEBGPU), job.budget).unwrap().pooled);
 }
+
+#[test]
+fn a_chunk_of_more_values_fills_both_bindings() {
+    let job = Job::whole(Sizes::new(Dtype::F32, 180_000, 8192), &Options::new().width(1024)).unwrap();
+    let grouping = super::memory::fit(&job, &Feed::NONE, &Tuning::new(&WEBGPU), job.budget).unwrap();
+    assert_eq!(grouping.shape.chunks(&job), 3);
+}

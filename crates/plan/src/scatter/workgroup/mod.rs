@@ -1,6 +1,7 @@
 //! The workgroup route: each workgroup sums all bins in its own memory, and adds them to the
-//! accumulator at the end. It wins whenever the bins fit, at about the cost of reading the input.
+//! accumulator at the end. It wins on narrow rows whenever the bins fit, at about the cost of reading the input.
 
+use super::grouped::GROUPED;
 use super::job::Job;
 use super::kernel::{Kernel, Local};
 use super::lister::Lister;
@@ -18,6 +19,11 @@ const MOST_BLOCKS: u64 = 2;
 
 /// Wider rows are faster by other routes than in the whole of CUDA's workgroup memory.
 const MOST_VAST_WIDTH: u32 = 16;
+
+/// Many floats in rows this wide are summed faster in registers. The second holds where this route is slow: on values that
+/// do not load as quads, or with two blocks. It needs enough bins too, or the pieces of groups wait for each other.
+const GROUPED_WIDTHS: [u32; 2] = [64, 16];
+const LEAST_GROUPS: u32 = 64;
 
 /// How many times over the input may be read when the route is forced.
 const MOST_FORCED_BLOCKS: u64 = 256;
@@ -57,9 +63,16 @@ fn group_for(job: &Job, tuning: &Tuning) -> Group {
     }
 }
 
+fn loses_to_grouping(job: &Job, tuning: &Tuning, group: Group) -> bool {
+    let is_slow = job.layout.values.bits() != 32 || blocks_in(job, group) > 1;
+    let is_wide = job.width >= GROUPED_WIDTHS[usize::from(is_slow && job.bins >= LEAST_GROUPS)];
+    job.layout.flagged && is_wide && job.elements() >= 2 * MANY_VALUES && (GROUPED.takes)(job, tuning)
+}
+
 fn wins(job: &Job, tuning: &Tuning) -> bool {
     let group = group_for(job, tuning);
-    holds_all(job, group) || (blocks_in(job, group) <= MOST_BLOCKS && job.elements() >= MANY_VALUES)
+    let fits = holds_all(job, group) || (blocks_in(job, group) <= MOST_BLOCKS && job.elements() >= MANY_VALUES);
+    fits && !loses_to_grouping(job, tuning, group)
 }
 
 /// Whether it wins with one reading of the input.
