@@ -44,9 +44,8 @@ fn the_route_follows_the_sizes() {
     assert_eq!(route(50_000_000, 20_000), Route::Banded);
     let of_rows = |device| plan(Sizes::new(Dtype::F32, 8_000_000, 1_000_000), Options::new().width(4), device).0;
     assert_eq!([of_rows(&NVIDIA), of_rows(&WEBGPU)], [Route::Banded, Route::Partitioned]);
-    let of_few_bins = |dtype, width| plan(Sizes::new(dtype, 2_000_000, 100), Options::new().width(width), &NVIDIA).0;
-    assert_eq!([16, 64].map(|width| of_few_bins(Dtype::F32, width)), [Route::Workgroup, Route::Grouped]);
-    assert_eq!([4, 16].map(|width| of_few_bins(Dtype::F64, width)), [Route::Workgroup, Route::Grouped]);
+    let of_width = |width| plan(Sizes::new(Dtype::F32, 1_000_000, 50), Options::new().width(width), &NVIDIA).0;
+    assert_eq!([16, 64].map(of_width), [Route::Workgroup, Route::Grouped]);
 }
 
 #[test]

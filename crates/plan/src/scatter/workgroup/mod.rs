@@ -20,10 +20,8 @@ const MOST_BLOCKS: u64 = 2;
 /// Wider rows are faster by other routes than in the whole of CUDA's workgroup memory.
 const MOST_VAST_WIDTH: u32 = 16;
 
-/// Many floats in rows this wide are summed faster in registers. The second holds where this route is slow: on values that
-/// do not load as quads, or with two blocks. It needs enough bins too, or the pieces of groups wait for each other.
-const GROUPED_WIDTHS: [u32; 2] = [64, 16];
-const LEAST_GROUPS: u32 = 64;
+/// Many floats in rows this wide are summed faster in registers.
+const GROUPED_WIDTH: u32 = 64;
 
 /// How many times over the input may be read when the route is forced.
 const MOST_FORCED_BLOCKS: u64 = 256;
@@ -63,16 +61,15 @@ fn group_for(job: &Job, tuning: &Tuning) -> Group {
     }
 }
 
-fn loses_to_grouping(job: &Job, tuning: &Tuning, group: Group) -> bool {
-    let is_slow = job.layout.values.bits() != 32 || blocks_in(job, group) > 1;
-    let is_wide = job.width >= GROUPED_WIDTHS[usize::from(is_slow && job.bins >= LEAST_GROUPS)];
-    job.layout.flagged && is_wide && job.elements() >= 2 * MANY_VALUES && (GROUPED.takes)(job, tuning)
+fn loses_to_grouping(job: &Job, tuning: &Tuning) -> bool {
+    let is_large = job.width >= GROUPED_WIDTH && job.elements() >= 2 * MANY_VALUES;
+    job.layout.flagged && is_large && (GROUPED.takes)(job, tuning)
 }
 
 fn wins(job: &Job, tuning: &Tuning) -> bool {
     let group = group_for(job, tuning);
     let fits = holds_all(job, group) || (blocks_in(job, group) <= MOST_BLOCKS && job.elements() >= MANY_VALUES);
-    fits && !loses_to_grouping(job, tuning, group)
+    fits && !loses_to_grouping(job, tuning)
 }
 
 /// Whether it wins with one reading of the input.
