@@ -44,8 +44,10 @@ fn the_route_follows_the_sizes() {
     assert_eq!(route(50_000_000, 20_000), Route::Banded);
     let of_rows = |device| plan(Sizes::new(Dtype::F32, 8_000_000, 1_000_000), Options::new().width(4), device).0;
     assert_eq!([of_rows(&NVIDIA), of_rows(&WEBGPU)], [Route::Banded, Route::Partitioned]);
-    let of_width = |width| plan(Sizes::new(Dtype::F32, 1_000_000, 50), Options::new().width(width), &NVIDIA).0;
-    assert_eq!([16, 64].map(of_width), [Route::Workgroup, Route::Grouped]);
+    let of_few_bins = |options| plan(Sizes::new(Dtype::F32, 1_000_000, 50), options, &NVIDIA).0;
+    let [narrow, wide] = [16, 64].map(|width| Options::new().width(width));
+    let routes = [narrow, wide, wide.scratch_limit(1 << 19)].map(of_few_bins);
+    assert_eq!(routes, [Route::Workgroup, Route::Grouped, Route::Workgroup]);
 }
 
 #[test]

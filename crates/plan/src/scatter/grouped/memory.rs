@@ -5,7 +5,7 @@ use super::lanes::Lanes;
 use super::tuning;
 use crate::error::check_limit;
 use crate::scatter::job::Job;
-use crate::scatter::shape::{Shape, even_share, most_slab_bins, slab_bins};
+use crate::scatter::shape::{Shape, even_share, most_chunk_rows, most_slab_bins, slab_bins};
 use crate::scatter::tuning::Tuning;
 use crate::{Error, Result};
 
@@ -94,11 +94,14 @@ fn dense(job: &Job, feed: &Feed, tuning: &Tuning, room: u64) -> Result<Grouping>
     let slab_bytes = u64::from(slab_bins) * job.bin_bytes();
     let slabs = u64::from(job.bins.div_ceil(slab_bins).max(1)).min(share / slab_bytes);
     let table_room = room.checked_sub(if job.kept.is_some() { 0 } else { slabs * slab_bytes }).ok_or_else(no_room)?;
-    let chunk_rows = bound_sources(job, tuning, job.rows).min(tuning.device.most_work() as u32 / job.width);
-    let mut rows = if feed.gathers() { job.rows } else { chunk_rows.min(job.rows) };
+    let room_left =
+        |rows| table_bytes(job, feed, tuning, rows).and_then(|bytes| table_room.checked_sub(bytes).ok_or_else(no_room));
+    let in_one = most_chunk_rows(job, tuning).min(job.rows.into()) as u32;
+    let in_two = bound_sources(job, tuning, job.rows).min(tuning.device.most_work() as u32 / job.width).min(job.rows);
+    let chunk_rows = if room_left(in_two).is_ok() { in_two } else { in_one };
+    let mut rows = if feed.gathers() { job.rows } else { chunk_rows };
     loop {
-        let fits =
-            table_bytes(job, feed, tuning, rows).and_then(|bytes| table_room.checked_sub(bytes).ok_or_else(no_room));
+        let fits = room_left(rows);
         let least_rows = if feed.is_none() { job.bins } else { job.bins / 16 };
         if fits.is_ok() || feed.listing.is_some() || rows / 2 < least_rows.max(1) {
             fits?;

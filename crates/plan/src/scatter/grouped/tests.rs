@@ -51,3 +51,11 @@ fn a_chunk_of_more_values_fills_both_bindings() {
     let grouping = super::memory::fit(&job, &Feed::NONE, &Tuning::new(&WEBGPU), job.budget).unwrap();
     assert_eq!(grouping.shape.chunks(&job), 3);
 }
+
+#[test]
+fn a_chunk_takes_one_binding_where_the_tables_of_two_do_not_fit() {
+    let options = Options::new().width(4).scratch_limit(102 << 20);
+    let job = Job::whole(Sizes::new(Dtype::F32, 10_000_000, 4_000_000), &options).unwrap();
+    let draft = Feed { gather: None, sources: 0, ..WEIGHED }.draft(&job, &WEBGPU).unwrap();
+    assert!(draft.scratch_bytes() <= 102 << 20);
+}

@@ -63,7 +63,8 @@ fn group_for(job: &Job, tuning: &Tuning) -> Group {
 
 fn loses_to_grouping(job: &Job, tuning: &Tuning) -> bool {
     let is_large = job.width >= GROUPED_WIDTH && job.elements() >= 2 * MANY_VALUES;
-    job.layout.flagged && is_large && (GROUPED.takes)(job, tuning)
+    // Grouping lists the rows, which in little memory takes many chunks.
+    job.layout.flagged && is_large && job.options.scratch_limit.is_none() && (GROUPED.takes)(job, tuning)
 }
 
 fn wins(job: &Job, tuning: &Tuning) -> bool {
