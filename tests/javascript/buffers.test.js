@@ -2,23 +2,19 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { BufferAccumulator, CellList, Density, device, download, f32, fails, openDevice, random, Scatter, shader, submit, u32, upload, wholeSums } from "./support.js";
 
-for (const offset of [4, 16]) {
-  test(`a scatter reads and writes buffers from byte ${offset}, and repeating it allocates and compiles nothing`, async (t) => {
-    const adder = await Scatter.create(device, { width: 2, op: "mean" });
-    await adder.prepare({ count: 2, bins: 1 });
-    const skipped = Array(offset / 4).fill(9);
-    const [indices, values, output] = [u32(...skipped, 0, 0, 9), f32(...skipped, 1, 2, 3, 6, 9), f32(...skipped, 9, 9, 9)];
-    const spans = Object.fromEntries(Object.entries({ indices, values, output }).map(([role, buffer]) => [role, { buffer, offset }]));
-    const compiles = t.mock.method(device, "createComputePipeline");
-    submit((encoder) => adder.record(encoder, { ...spans, count: 2, bins: 1 }));
-    const unprepared = offset % 16 === 0 ? 0 : compiles.mock.callCount();
-    const allocations = t.mock.method(device, "createBuffer");
-    submit((encoder) => adder.record(encoder, { ...spans, count: 2, bins: 1 }));
-    assert.deepEqual([compiles.mock.callCount(), allocations.mock.callCount()], [unprepared, 0]);
-    assert.deepEqual(await adder.status(), { dropped: 0, firstDropped: undefined, step: undefined });
-    assert.deepEqual(await download(output), [...skipped, 2, 4, 9]);
-  });
-}
+test("a scatter reads and writes parts of buffers, and repeating it allocates and compiles nothing", async (t) => {
+  const adder = await Scatter.create(device, { width: 2, op: "mean" });
+  await adder.prepare({ count: 2, bins: 1 });
+  const [indices, values, output] = [u32(7, 0, 0, 7), f32(9, 1, 2, 3, 6, 9), f32(9, 9, 9, 9)];
+  const spans = Object.fromEntries(Object.entries({ indices, values, output }).map(([role, buffer]) => [role, { buffer, offset: 4 }]));
+  const compiles = t.mock.method(device, "createComputePipeline");
+  submit((encoder) => adder.record(encoder, { ...spans, count: 2, bins: 1 }));
+  const allocations = t.mock.method(device, "createBuffer");
+  submit((encoder) => adder.record(encoder, { ...spans, count: 2, bins: 1 }));
+  assert.deepEqual([compiles.mock.callCount(), allocations.mock.callCount()], [0, 0]);
+  assert.deepEqual(await adder.status(), { dropped: 0, firstDropped: undefined, step: undefined });
+  assert.deepEqual(await download(output), [9, 2, 4, 9]);
+});
 
 test("a count on the GPU limits the rows", async () => {
   const [next, capacity, bins] = [random(2), 30_000, 5000];

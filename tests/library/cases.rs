@@ -1,9 +1,10 @@
 //! Small inputs of the kinds that have broken other libraries.
 
 use accrue::half::{bf16, f16};
-use accrue::{Error, Fixed, Method, Op, Options, Route, Value};
+use accrue::{Engine, Error, Fixed, Method, Op, Options, Route, Value};
 
-use crate::support::devices::engines;
+use crate::support::data::Random;
+use crate::support::devices::{FULL, engines};
 use crate::support::{ROUTES, assert_same_bits, by_routes};
 
 const METHODS: [Method; 5] =
@@ -204,4 +205,16 @@ fn more_values_than_one_dimension_of_workgroups() {
         let sums = engine.scatter::<u32>(&indices, &ones, 3, options).unwrap().values;
         assert_eq!(sums, [5_592_321, 5_592_320, 5_592_320], "{context}");
     });
+}
+
+/// Only this many are loaded 16 bytes at a time. The CPU is checked against big integers elsewhere.
+#[test]
+fn many_rows_into_few_bins() {
+    for width in [3, 4] {
+        let (rows, mut random) = ((1 << 22) / width + 1, Random(8));
+        let (indices, values) = (random.indices(rows, 50), random.ordinary::<f32>(rows * width));
+        let [found, expected] = [FULL.clone().into(), Engine::cpu()]
+            .map(|engine| engine.scatter::<f32>(&indices, &values, 50, &Options::new().width(width)).unwrap());
+        assert_same_bits(&found.values, &expected.values, &format!("width {width}"));
+    }
 }

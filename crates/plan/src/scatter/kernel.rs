@@ -3,7 +3,7 @@
 
 use super::job::Job;
 use super::shape::Shape;
-use super::tuning::Group;
+use super::tuning::{Group, MANY_VALUES};
 use crate::accumulator::LayoutShaders;
 use crate::plan::Program;
 use crate::shader::{File, Source, wgsl};
@@ -102,16 +102,19 @@ impl<'a> Kernel<'a> {
         self.input_types().with(wgsl!["scatter/input"])
     }
 
-    /// The same, and whether they can be loaded four at a time.
-    pub fn input_in_quads(&mut self, shape: &Shape) -> &mut Self {
+    /// The same, and whether they are loaded four at a time: if that is `wanted`, and they are aligned.
+    pub fn input_in_quads(&mut self, shape: &Shape, wanted: bool) -> &mut Self {
         let job = self.job;
-        let values = self.layout.values.bits() == 32 && shape.has_aligned_indices(job) && shape.has_aligned_values(job);
+        let aligned = shape.has_aligned_indices(job) && shape.has_aligned_values(job);
+        let values = wanted && aligned && self.layout.values.bits() == 32;
         self.input().flag("VALUE_QUADS", values).flag("INDEX_QUADS", values && job.width == 1 && job.index.bits() == 32)
     }
 
     /// `walk_span`, in which an invocation takes this many quads in a row.
     pub fn walk(&mut self, shape: &Shape, adjacent_quads: u32) -> &mut Self {
-        self.input_in_quads(shape).number("ADJACENT", adjacent_quads).with(wgsl!["scatter/walk"])
+        // Without quads, a kernel that was compiled ahead of time serves every offset.
+        let wanted = self.job.width == 1 || self.job.elements() >= MANY_VALUES;
+        self.input_in_quads(shape, wanted).number("ADJACENT", adjacent_quads).with(wgsl!["scatter/walk"])
     }
 
     /// `accrue_step`, the step of fixed point.

@@ -52,7 +52,7 @@ fn add(lister: &mut Lister<'_>, ring: &Ring) {
         )
     };
     let add = with_ring(job, group, ring)
-        .input_in_quads(&lister.shape)
+        .input_in_quads(&lister.shape, true)
         .with(cache)
         .program("add", wgsl!["scatter/banded/add"]);
     lister.walk(&add, elements, span, 1);
