@@ -96,10 +96,12 @@ fn dense(job: &Job, feed: &Feed, tuning: &Tuning, room: u64) -> Result<Grouping>
     let table_room = room.checked_sub(if job.kept.is_some() { 0 } else { slabs * slab_bytes }).ok_or_else(no_room)?;
     let room_left =
         |rows| table_bytes(job, feed, tuning, rows).and_then(|bytes| table_room.checked_sub(bytes).ok_or_else(no_room));
-    let in_one = most_chunk_rows(job, tuning).min(job.rows.into()) as u32;
-    let in_two = bound_sources(job, tuning, job.rows).min(tuning.device.most_work() as u32 / job.width).min(job.rows);
-    let chunk_rows = if room_left(in_two).is_ok() { in_two } else { in_one };
-    let mut rows = if feed.gathers() { job.rows } else { chunk_rows };
+    let mut rows = job.rows;
+    if !feed.gathers() {
+        // A chunk's values fill both their bindings if its tables then fit, and otherwise one.
+        let in_two = bound_sources(job, tuning, rows).min(tuning.device.most_work() as u32 / job.width).min(rows);
+        rows = if room_left(in_two).is_ok() { in_two } else { most_chunk_rows(job, tuning).min(rows.into()) as u32 };
+    }
     loop {
         let fits = room_left(rows);
         let least_rows = if feed.is_none() { job.bins } else { job.bins / 16 };
