@@ -6,11 +6,11 @@ use accrue::{
 };
 
 use crate::buffers::submit;
-use crate::drop_in::{ADD, ADD_BITS, ADD_IN_WORKGROUP, add, read, read_in_shader, run};
 use crate::support::assert_same_bits;
 use crate::support::data::Random;
 use crate::support::devices::{CORE, TINY, levels};
 use crate::support::oracle::Problem;
+use crate::user_shader::{ADD, ADD_BITS, ADD_IN_WORKGROUP, add, read, read_in_shader, run};
 
 const EXACT: DropInOptions = DropInOptions::new();
 
@@ -143,4 +143,24 @@ fn an_append_sizes_a_dispatch_over_its_list() {
     run(gpu, &hits.wgsl("hits", 0, 0), "_ = hits_claim(129u);", 640, &[hits.buffer()]);
     // This device allows 40 workgroups along a side.
     assert_eq!((size(64), size(2)), (vec![0, 3, 1, 1], vec![0, 33, 2, 1]));
+}
+
+#[test]
+fn an_append_fills_its_list_and_counts_the_rest() {
+    for (level, gpu) in levels() {
+        let hits = Append::new(gpu).unwrap();
+        let declarations = hits.wgsl("hits", 0, 0) + "@group(0) @binding(1) var<storage, read_write> list: array<u32>;";
+        let body = "let slot = hits_claim(1000u); if slot != hits_NO_SLOT { list[slot] = i + 1u; }";
+        for (claims, taken) in [(64_000, 1000), (640, 640)] {
+            let list = gpu.upload(&[0_u32; 1100]).unwrap();
+            submit(gpu, |encoder| hits.record_clear(encoder));
+            run(gpu, &declarations, body, claims, &[hits.buffer(), &list]);
+            let found = hits.claims().unwrap();
+            assert_eq!((found.taken as usize, found.refused as usize), (taken, claims - taken), "{level}");
+            let list: Vec<u32> = gpu.download(Span::of::<u32>(&list, 1100)).unwrap();
+            let distinct: std::collections::HashSet<_> =
+                list[..taken].iter().filter(|&&claimant| claimant != 0).collect();
+            assert!(distinct.len() == taken && list[taken..].iter().all(|&slot| slot == 0), "{level}");
+        }
+    }
 }

@@ -8,8 +8,8 @@ use accrue::{
 use accrue::{Scatter, Span, Value};
 
 use crate::buffers::submit;
-use crate::drop_in::{ADD, add, read, read_in_shader, run};
 use crate::support::devices::{levels, open};
+use crate::user_shader::{ADD, add, read, read_in_shader, run};
 
 thread_local! {
     /// wgpu calls back on whichever thread polls, so on a shared device the frame that hears of a fault would vary.
